@@ -1,0 +1,56 @@
+import { z } from 'zod';
+import type { Attributes } from '../traces/span.js';
+
+/** The fields that an extractor can fill. */
+export const EXTRACTED_FIELDS = ['input', 'output', 'context', 'reference'] as const;
+export type ExtractedField = (typeof EXTRACTED_FIELDS)[number];
+
+export const toolCallSchema = z.object({
+  id: z.string().optional(),
+  name: z.string(),
+  arguments: z.unknown().optional(),
+  result: z.unknown().optional(),
+  error: z.string().optional(),
+});
+export type ToolCall = z.infer<typeof toolCallSchema>;
+
+/** What gets scored. An absent field is left out; `null` is a value. */
+export const caseSchema = z.object({
+  input: z.unknown().optional(),
+  output: z.unknown().optional(),
+  context: z.array(z.unknown()).optional(),
+  reference: z.unknown().optional(),
+  /** Why the flow failed. */
+  error: z.string().optional(),
+  toolCalls: z.array(toolCallSchema).optional(),
+  model: z.string().optional(),
+  inputTokens: z.number().optional(),
+  outputTokens: z.number().optional(),
+  latencyMs: z.number().optional(),
+  /** For a field that is absent, why it is. */
+  absent: z.record(z.string(), z.string()).optional(),
+  /** Why an extractor failed. Every score of such a case is errored. */
+  extractorError: z.string().optional(),
+});
+export type Case = z.infer<typeof caseSchema>;
+
+/** A case that was cut from one flow span and its subtree. */
+export const traceCaseSchema = caseSchema.extend({
+  spanId: z.string(),
+  flow: z.string(),
+  /** False for a flow that ran inside another. */
+  outermost: z.boolean(),
+  /** When the flow started, in epoch milliseconds. */
+  start: z.number(),
+  /** Who caused it. Monitors score `production` alone. */
+  origin: z.enum(['production', 'evaluator', 'run']),
+  release: z.string().optional(),
+  label: z.string().optional(),
+  sessionId: z.string().optional(),
+  userId: z.string().optional(),
+});
+
+export interface TraceCase extends z.infer<typeof traceCaseSchema> {
+  /** For monitors' filters: the flow span's attributes over its ancestors', over its resource's. */
+  attributes: Attributes;
+}

@@ -1,0 +1,40 @@
+import { z } from 'zod';
+
+export const scoreValueSchema = z.union([z.number(), z.boolean(), z.string()]);
+export type ScoreValue = z.infer<typeof scoreValueSchema>;
+
+export const SCORE_STATES = ['scored', 'skipped', 'errored', 'pending'] as const;
+export type ScoreState = (typeof SCORE_STATES)[number];
+
+export const scoreSchema = z.object({
+  metric: z.string(),
+  /** Tells apart the several scores of one metric. A metric that gave no score at all gives one without. */
+  name: z.string().optional(),
+  state: z.enum(SCORE_STATES),
+  /** Present exactly when the state is `scored`: no score is never 0. */
+  value: scoreValueSchema.optional(),
+  /** Always present unless the state is `scored`. */
+  reason: z.string().optional(),
+  /** Whether the value meets the metric's pass rule, where it has one. */
+  passed: z.boolean().optional(),
+  version: z.string(),
+  /** A hash of what the metric read. Monitors use it to run a metric again only when that changed. */
+  inputHash: z.string().optional(),
+  /** Evidence, such as unsupported claims or a judge's unreadable reply. */
+  details: z.record(z.string(), z.unknown()).optional(),
+  /** The model version that judged, and the tokens paid for it. */
+  judge: z
+    .object({
+      model: z.string(),
+      inputTokens: z.number(),
+      outputTokens: z.number(),
+      cached: z.boolean().optional(),
+    })
+    .optional(),
+});
+export type Score = z.infer<typeof scoreSchema>;
+
+/** The name under which a score is aggregated, compared and gated. */
+export function scoreKey(score: Pick<Score, 'metric' | 'name'>): string {
+  return score.name === undefined ? score.metric : `${score.metric}/${score.name}`;
+}

@@ -1,0 +1,55 @@
+export type AttributeValue =
+  string | number | boolean | null | AttributeValue[] | { [key: string]: AttributeValue };
+
+/** Keys are flat and are the sender's own text: read them with `Object.hasOwn` where they come from a user. */
+export type Attributes = Record<string, AttributeValue>;
+
+/** Nanoseconds since the epoch, in decimal: a number cannot hold them exactly. */
+export type Nanos = string;
+
+export interface SpanEvent {
+  name: string;
+  time: Nanos;
+  attributes: Attributes;
+}
+
+/** The one span model that every wire format is converted to. Blocks store it as JSON. */
+export interface Span {
+  traceId: string;
+  spanId: string;
+  parentSpanId?: string;
+  /** The sender says that the parent lives in another process. */
+  remoteParent?: true;
+  name: string;
+  /** OTLP's SpanKind. */
+  kind: number;
+  start: Nanos;
+  /** Absent while the span is open. */
+  end?: Nanos;
+  /** OTLP's status: code 2 is an error. */
+  status: { code: number; message?: string };
+  attributes: Attributes;
+  droppedAttributes?: number;
+  events?: SpanEvent[];
+  links?: { traceId: string; spanId: string; attributes: Attributes }[];
+  scope?: { name: string; version?: string };
+  resource?: Attributes;
+}
+
+/** A log record that carries the messages of one span. */
+export interface SpanLog extends SpanEvent {
+  traceId: string;
+  spanId: string;
+  body?: AttributeValue;
+}
+
+/** All or part of one trace. Spans are in order of first arrival. */
+export interface Trace {
+  traceId: string;
+  spans: Span[];
+  logs?: SpanLog[];
+}
+
+export function millisOf(time: Nanos): number {
+  return Number(time.slice(0, -6)) + Number(time.slice(-6)) / 1e6;
+}

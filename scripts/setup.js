@@ -1,0 +1,13 @@
+// Lets `npm start` and `npm test` work in a fresh clone: installs if the lock file is newer, then builds.
+import { execSync } from 'node:child_process';
+import { statSync } from 'node:fs';
+
+const modified = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+if (modified('node_modules/.package-lock.json') < modified('package-lock.json')) {
+  console.error('Installing dependencies…');
+  execSync('npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error', {
+    stdio: ['ignore', 2, 2],
+  });
+}
+await import('./build.js');

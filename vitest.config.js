@@ -1,0 +1,13 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['tests/**/*.test.ts'],
+    // Many tests start real servers and apps, and CI machines are slow.
+    testTimeout: 90_000,
+    hookTimeout: 120_000,
+    maxWorkers: 2,
+    expect: { poll: { timeout: 30_000, interval: 100 } },
+    env: { METADATA_SERVER_DETECTION: 'none', NO_UPDATE_NOTIFIER: '1', CI: 'true', NO_COLOR: '1' },
+  },
+});
