@@ -1,0 +1,17 @@
+import { z } from 'zod';
+import { scoreValueSchema } from '../metrics/score.js';
+
+/** A person's score on a case: a `review` by the team, or `feedback` from a user of the app. */
+export const reviewSchema = z.object({
+  source: z.enum(['review', 'feedback']),
+  /** What was scored. Under a metric's name, a review is compared with that metric's score. */
+  metric: z.string(),
+  value: scoreValueSchema,
+  comment: z.string().optional(),
+  /** The case's flow span. Without it, the trace's outermost case is meant. */
+  spanId: z.string().optional(),
+  by: z.string(),
+  /** When it was given, in epoch milliseconds. */
+  at: z.number(),
+});
+export type Review = z.infer<typeof reviewSchema>;
