@@ -1,0 +1,27 @@
+import { mkdir, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { InputError } from '../../functions/src/support/errors.js';
+import { reasonOf } from './reason.js';
+
+/** Writes the whole file or leaves what was there, and makes its folder. Give large content in pieces. */
+export async function writeOutputFile(
+  path: string,
+  content: string | Iterable<string> | AsyncIterable<string>,
+): Promise<void> {
+  try {
+    const existing = await stat(path).catch(() => undefined);
+    // A pipe or a device such as /dev/stdout must be written to, not replaced.
+    if (existing && !existing.isFile()) return await writeFile(path, content);
+    const target = existing ? await realpath(path) : path;
+    const temporary = `${target}.${process.pid}.tmp`;
+    await mkdir(dirname(target), { recursive: true });
+    try {
+      await writeFile(temporary, content, { mode: existing?.mode });
+      await rename(temporary, target);
+    } finally {
+      await rm(temporary, { force: true });
+    }
+  } catch (error) {
+    throw error instanceof InputError ? error : new InputError(`Cannot write ${path}: ${reasonOf(error)}.`);
+  }
+}

@@ -1,0 +1,93 @@
+import { printParseErrorCode, visit } from 'jsonc-parser';
+import { InputError } from '../../support/errors.js';
+import { isObject, parseJson } from '../../support/json.js';
+import { cap } from '../../support/text.js';
+import { MAX_NESTING } from '../limits.js';
+
+/** A value of a file, and the line it starts on. */
+export interface Item {
+  value: unknown;
+  line: number;
+}
+
+interface Parsed {
+  /** Absent if the text holds only white space and comments. */
+  root?: Item;
+  /** The root's elements, if it is an array. */
+  elements: Item[];
+}
+
+/** Reads a JSON array or JSON Lines. People give both the same extensions, so the content decides. */
+export function readJsonItems(text: string, namedJsonLines: boolean): Item[] {
+  const lines = text.split(/\r\n|\r|\n/);
+  if (looksLikeLines(lines, namedJsonLines)) {
+    return lines.flatMap((line, index) => parse(line, index + 1).root ?? []);
+  }
+  const { root, elements } = parse(text, 1);
+  if (!root || Array.isArray(root.value)) return elements;
+  if (isObject(root.value) && ['input', 'output'].some((key) => Object.hasOwn(root.value as object, key))) {
+    return [root];
+  }
+  throw new InputError(`line ${root.line}: expected an array of rows, such as [{"input": "…"}].`);
+}
+
+function looksLikeLines(lines: string[], namedJsonLines: boolean): boolean {
+  const [first = '', second] = lines.filter((line) => !/^\s*(\/\/|$)/.test(line));
+  // Under either name, a lone line of objects in brackets is a whole file, and so is what begins with an open bracket.
+  if (second === undefined) return namedJsonLines && !/^\s*\[\s*[{\]]/.test(first);
+  if (/^\s*\[/.test(first)) return namedJsonLines && /\]\s*$/.test(first);
+  return namedJsonLines || /^\s*\{.*\}\s*$/.test(first);
+}
+
+/** Builds the value from the parser's events, because its own builder rounds long integers and obeys `__proto__`. */
+function parse(text: string, firstLine: number): Parsed {
+  const parsed: Parsed = { elements: [] };
+  const open: (unknown[] | Record<string, unknown>)[] = [];
+  let key = '';
+
+  const fail = (line: number, problem: string): never => {
+    throw new InputError(`line ${firstLine + line}: ${problem}`);
+  };
+  const add = (value: unknown, line: number): void => {
+    const parent = open.at(-1);
+    if (!parent) parsed.root = { value, line: firstLine + line };
+    else if (Array.isArray(parent)) {
+      parent.push(value);
+      if (open.length === 1) parsed.elements.push({ value, line: firstLine + line });
+    } else if (key !== '__proto__') parent[key] = value;
+    else Object.defineProperty(parent, key, { value, enumerable: true, writable: true, configurable: true });
+  };
+  const begin = (container: (typeof open)[number], line: number): void => {
+    if (open.length > MAX_NESTING) fail(line, `values are nested more than ${MAX_NESTING} levels deep.`);
+    add(container, line);
+    open.push(container);
+  };
+
+  visit(
+    text,
+    {
+      onObjectBegin: (_offset, _length, line) => begin({}, line),
+      onArrayBegin: (_offset, _length, line) => begin([], line),
+      onObjectEnd: () => void open.pop(),
+      onArrayEnd: () => void open.pop(),
+      onObjectProperty(name, _offset, _length, line) {
+        if (Object.hasOwn(open.at(-1) ?? {}, name)) fail(line, `the key "${cap(name, 80)}" appears twice.`);
+        key = name;
+      },
+      onLiteralValue(value: unknown, offset, length, line) {
+        if (typeof value !== 'number') return add(value, line);
+        const digits = text.slice(offset, offset + length);
+        if (!Number.isFinite(value))
+          fail(line, `the number ${cap(digits, 40)} is too large. Put it in quotes.`);
+        add(parseJson(digits), line);
+      },
+      onError(code, offset, length, line, column) {
+        const problem = printParseErrorCode(code).replace(/\B[A-Z]/g, ' $&');
+        const found = length > 0 ? cap(text.slice(offset, offset + length), 40) : 'the end';
+        fail(line, `not valid JSON at column ${column + 1}: ${problem.toLowerCase()} (found ${found}).`);
+      },
+    },
+    { allowTrailingComma: true, allowEmptyContent: true },
+  );
+  return parsed;
+}

@@ -1,0 +1,64 @@
+import { InputError } from '../../support/errors.js';
+import { isObject } from '../../support/json.js';
+import { cap } from '../../support/text.js';
+import { toRows, type Draft, type Row } from '../row.js';
+import { readCsvItems } from './csv.js';
+import { readJsonItems, type Item } from './json.js';
+
+export interface ParseOptions {
+  /**
+   * What the objects of a file are when none has an `input`: rows (the default, as column mapping needs), or the bare
+   * inputs of a flow or model.
+   */
+  objects?: 'rows' | 'inputs';
+  /** Ids that a derived id must avoid, when the rows join others. */
+  taken?: ReadonlySet<string>;
+}
+
+/** Reads JSON, JSON Lines, CSV or TSV. The first bad row stops it, with a message that names the file and the line. */
+export function parseRows(text: string, fileName: string, { objects, taken }: ParseOptions = {}): Row[] {
+  try {
+    const { items, table } = readItems(text.replace(/^\uFEFF/, ''), fileName);
+    const drafts = objects === 'inputs' ? draftsWithInputs(items, table) : items.map(draftOf);
+    return toRows(drafts, { placeOf: (index) => `line ${items[index]?.line}`, taken });
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(`${fileName}: ${error.message}`, error.status) : error;
+  }
+}
+
+function readItems(text: string, fileName: string): { items: Item[]; table: boolean } {
+  const extension = /\.(\w+)$/.exec(fileName)?.[1]?.toLowerCase() ?? '';
+  const lines = extension === 'jsonl' || extension === 'ndjson';
+  const table = extension === 'csv' || extension === 'tsv';
+  // A pipe such as /dev/stdin has no extension to go by.
+  if (lines || /^json[c5]?$/.test(extension) || (!table && /^\s*[[{]/.test(text))) {
+    return { items: readJsonItems(text, lines), table: false };
+  }
+  if (table || extension === '' || extension === 'txt') {
+    return { items: readCsvItems(text, extension === 'tsv' ? '\t' : ','), table: true };
+  }
+  throw new InputError(`.${extension} files cannot be read. Save it as .json, .jsonl, .csv or .tsv.`);
+}
+
+function draftOf({ value }: Item): Draft {
+  return isObject(value) ? value : { input: value };
+}
+
+function draftsWithInputs(items: Item[], table: boolean): Draft[] {
+  const has = ({ value }: Item, key: string): boolean => isObject(value) && Object.hasOwn(value, key);
+  // A flow may take no input, and then its rows are known by their ids.
+  const isRow = (item: Item): boolean => has(item, 'input') || has(item, 'testCaseId');
+  const row = items.find(isRow);
+  if (!row) {
+    if (!table || !items[0]) return items.map(({ value }) => ({ input: value }));
+    const columns = Object.keys(draftOf(items[0])).join(', ');
+    throw new InputError(`no column is named "input". The first line names: ${cap(columns, 300)}.`);
+  }
+  const other = items.find((item) => isObject(item.value) && !isRow(item));
+  if (other) {
+    throw new InputError(
+      `line ${other.line} has no "input", but line ${row.line} is a row. Write each one as {"input": …}.`,
+    );
+  }
+  return items.map(draftOf);
+}

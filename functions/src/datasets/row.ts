@@ -1,0 +1,98 @@
+import { z } from 'zod';
+import { InputError } from '../support/errors.js';
+import { digest } from '../support/hash.js';
+import { asText, canonicalJson, isObject } from '../support/json.js';
+import { cap, plural } from '../support/text.js';
+import { MAX_ID_LENGTH, MAX_NESTING, MAX_ROWS } from './limits.js';
+
+/** One row of a dataset. Any other column is kept as it is. */
+export const rowSchema = z.looseObject({
+  testCaseId: z.string().min(1).max(MAX_ID_LENGTH),
+  input: z.unknown().optional(),
+  output: z.unknown().optional(),
+  context: z.array(z.unknown()).optional(),
+  reference: z.unknown().optional(),
+  error: z.string().optional(),
+  traceIds: z.array(z.string()).optional(),
+});
+export type Row = z.infer<typeof rowSchema>;
+
+export const ROW_COLUMNS: readonly string[] = Object.keys(rowSchema.shape);
+
+/** A row as someone wrote it: it may have no id yet, and one text where a list belongs. */
+export type Draft = Record<string, unknown>;
+
+export interface RowOptions {
+  /** Names a draft's place in a message, such as "line 3". */
+  placeOf?: (index: number) => string;
+  /** Ids that a derived id must avoid, when the rows join others. */
+  taken?: ReadonlySet<string>;
+}
+
+/**
+ * Checks drafts and gives each an id. A derived id is a hash of the input and its occurrence number, so that two runs
+ * of one file pair up. Rows with no input all hash alike, and so pair by position.
+ */
+export function toRows(
+  drafts: readonly Draft[],
+  { placeOf = (index) => `row ${index + 1}`, taken }: RowOptions = {},
+): Row[] {
+  if (drafts.length > MAX_ROWS) throw new InputError(`The limit is ${plural(MAX_ROWS, 'row')}.`, 413);
+  const firstUse = new Map<string, number>();
+  const checked = drafts.map((draft, index) => {
+    const fail = (problem: string): never => {
+      throw new InputError(`${placeOf(index)}: ${problem}`);
+    };
+    const id = givenId(draft.testCaseId, fail);
+    if (id !== undefined) {
+      const first = firstUse.get(id);
+      if (first !== undefined) fail(`testCaseId "${cap(id, 80)}" is already used by ${placeOf(first)}.`);
+      firstUse.set(id, index);
+    }
+    return { id, columns: columnsOf(draft, fail) };
+  });
+
+  const occurrences = new Map<string, number>();
+  const deriveId = (input: unknown): string => {
+    const stem = input === undefined ? 'row' : digest(canonicalJson(input), 12);
+    for (let count = (occurrences.get(stem) ?? 0) + 1; ; count++) {
+      const id = `${stem}-${count}`;
+      if (firstUse.has(id) || taken?.has(id)) continue;
+      occurrences.set(stem, count);
+      return id;
+    }
+  };
+  return checked.map(({ id, columns }) => ({ testCaseId: id ?? deriveId(columns.input), ...columns }));
+}
+
+type Fail = (problem: string) => never;
+
+function givenId(id: unknown, fail: Fail): string | undefined {
+  if (id === undefined || id === null || id === '') return undefined;
+  if (typeof id !== 'string' && typeof id !== 'number') return fail('testCaseId must be a text or a number.');
+  if (String(id).length > MAX_ID_LENGTH) fail(`testCaseId is longer than ${MAX_ID_LENGTH} characters.`);
+  return String(id);
+}
+
+/** Tables written as JSON have `null` in their empty cells, which for these three columns can only mean absent. */
+function columnsOf(draft: Draft, fail: Fail): Draft {
+  if (nestsTooDeep(draft, 1)) fail(`values are nested more than ${MAX_NESTING} levels deep.`);
+  const { testCaseId, ...columns } = draft;
+  for (const name of ['context', 'traceIds']) {
+    const value = columns[name];
+    if (value === undefined || value === null) delete columns[name];
+    else if (!Array.isArray(value)) columns[name] = [value];
+  }
+  if (Array.isArray(columns.traceIds) && columns.traceIds.some((id) => typeof id !== 'string')) {
+    fail('traceIds must be a list of texts.');
+  }
+  // Genkit reads any falsy error as none.
+  if (columns.error) columns.error = asText(columns.error);
+  else delete columns.error;
+  return columns;
+}
+
+function nestsTooDeep(value: unknown, depth: number): boolean {
+  if (!isObject(value) && !Array.isArray(value)) return false;
+  return depth > MAX_NESTING || Object.values(value).some((item) => nestsTooDeep(item, depth + 1));
+}
