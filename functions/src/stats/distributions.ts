@@ -1,6 +1,11 @@
 import { createRequire } from 'node:module';
 
-type Cephes = Pick<typeof import('cephes'), 'bdtr' | 'incbet' | 'stdtri'>;
+/** The package's `exports` leave its own types out. */
+interface Cephes {
+  bdtr(successes: number, trials: number, probability: number): number;
+  incbet(a: number, b: number, x: number): number;
+  stdtri(degrees: number, probability: number): number;
+}
 
 let loaded: Cephes | undefined;
 
