@@ -1,0 +1,96 @@
+import { z } from 'zod';
+import { caseSchema } from '../extract/case.js';
+import { scoreSchema } from '../metrics/score.js';
+import { aggregateSchema } from '../stats/aggregate.js';
+
+/** Repetitions count as rows. */
+export const MAX_RUN_ROWS = 200_000;
+
+const name = z.string().min(1).max(200);
+
+/** What a client asks for: the body of `POST /api/v1/runs`, or a new document in `runs/`. */
+export const runRequestSchema = z.strictObject({
+  /** Need not be unique: where a run is asked for by name, the newest is meant. */
+  name: name.optional(),
+  dataset: name.optional(),
+  /** The newest by default. */
+  datasetVersion: z.int().positive().optional(),
+  /** An earlier run, by id or name, whose outputs are scored. A dataset beside it is ground truth. */
+  run: name.optional(),
+  /** The column that pairs the rows of `dataset` and `run`. Without it they pair by position. */
+  joinOn: name.optional(),
+  /** The flow or model that makes the outputs. Without it the rows bring their own. */
+  target: name.optional(),
+  /** The config's metrics by default. */
+  metrics: z.array(name).max(50).optional(),
+  /** Entries such as `groundtruth=${data.answer}`. */
+  map: z.array(z.string().max(2000)).max(50).optional(),
+  /** One of the judges that the config names. */
+  judge: name.optional(),
+  repetitions: z.int().min(1).max(100).optional(),
+  /** How many rows wait for a target or a judge at once. */
+  concurrency: z.int().min(1).max(200).optional(),
+  commit: name.optional(),
+  branch: name.optional(),
+});
+export type RunRequest = z.infer<typeof runRequestSchema>;
+
+export const runMetricSchema = z.object({
+  /** As it was given, which is how scores and aggregates name it. */
+  metric: name,
+  version: name,
+  direction: z.enum(['higher', 'lower']),
+});
+export type RunMetric = z.infer<typeof runMetricSchema>;
+
+export const runSchema = z.object({
+  ...runRequestSchema.shape,
+  id: z.string(),
+  state: z.enum(['queued', 'running', 'done', 'failed', 'cancelled']),
+  /** Why it failed. */
+  error: z.string().optional(),
+  /** Who is working on it, or did last. */
+  runner: z.enum(['server', 'cli']),
+  /** The name of the file that the rows came from. */
+  file: name.optional(),
+  metrics: z.array(name),
+  metricVersions: z.array(runMetricSchema),
+  /** Whether the target was given a context. The context itself is not kept. */
+  usedContext: z.boolean().optional(),
+  /** Epoch milliseconds. */
+  createdAt: z.number(),
+  finishedAt: z.number().optional(),
+  createdBy: z.string().optional(),
+  /** Repetitions included. 0 until the rows have been read. */
+  rows: z.number(),
+  /** Starts again from 0 when rows are retried or metrics added. */
+  rowsDone: z.number(),
+  /** Rows whose flow failed. Like `aggregates` and `logged`, it is set when the run is done. */
+  rowsFailed: z.number(),
+  aggregates: z.array(aggregateSchema),
+  /** What the metrics' own `aggregate` functions logged. */
+  logged: z.array(z.object({ metric: z.string(), key: z.string(), value: z.number() })),
+  warnings: z.array(z.string()),
+});
+export type Run = z.infer<typeof runSchema>;
+
+/** One row of a run: a case and its scores, which are empty until it has been evaluated. */
+export const runRowSchema = caseSchema.extend({
+  /** The row's `testCaseId`. Repetitions of a row share it and follow each other. */
+  id: z.string(),
+  /** From 1, in a run with repetitions. */
+  repetition: z.number().optional(),
+  traceIds: z.array(z.string()).optional(),
+  /** The source row's other columns. */
+  columns: z.record(z.string(), z.unknown()).optional(),
+  /** What the mapping gave the metrics' inputs. */
+  mapped: z.record(z.string(), z.unknown()).optional(),
+  /** The run's target has not been called for this row yet. */
+  awaitsTarget: z.literal(true).optional(),
+  scores: z.array(scoreSchema),
+});
+export type RunRow = z.infer<typeof runRowSchema>;
+
+export function isActive(run: Pick<Run, 'state'>): boolean {
+  return run.state === 'queued' || run.state === 'running';
+}
