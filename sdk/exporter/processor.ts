@@ -1,0 +1,115 @@
+import { messageOf } from '../../functions/src/support/errors.js';
+import type { Attributes, Nanos, Span } from '../../functions/src/traces/span.js';
+import { GENKIT_TRACER, spanOf } from './otel.js';
+import type { Context, HrTime, Resource, SdkSpan, SpanProcessor } from './otel.js';
+import type { Server } from './post.js';
+import { Sender } from './sender.js';
+import { LossReporter } from './warnings.js';
+
+export const FLUSH_DEADLINE_MS = 2000;
+const EXIT_DEADLINE_MS = 5000;
+const EXITED = 'the process ended before they were sent';
+
+/** The rest of a default resource names the host, its user and the command line. */
+const SHARED_RESOURCE = /^(service\.(name|namespace|version)|deployment\.environment(\.name)?)$/;
+
+function nanosOf([seconds, nanoseconds]: HrTime): Nanos {
+  return String(BigInt(seconds) * 1_000_000_000n + BigInt(Math.round(nanoseconds)));
+}
+
+function toSpan(span: SdkSpan, remoteParent: boolean): Span {
+  const { traceId, spanId } = span.spanContext();
+  const { name, version } = span.instrumentationLibrary;
+  return {
+    traceId,
+    spanId,
+    parentSpanId: span.parentSpanId,
+    remoteParent: remoteParent || undefined,
+    name: span.name,
+    // OTLP's numbers start at "unspecified", and the API's at "internal".
+    kind: span.kind + 1,
+    start: nanosOf(span.startTime),
+    end: nanosOf(span.endTime),
+    status: span.status,
+    attributes: span.attributes,
+    droppedAttributes: span.droppedAttributesCount || undefined,
+    events: span.events.map(({ name, time, attributes = {} }) => ({ name, time: nanosOf(time), attributes })),
+    links: span.links.map(({ context: { traceId, spanId }, attributes = {} }) => ({
+      traceId,
+      spanId,
+      attributes,
+    })),
+    scope: { name, version },
+  };
+}
+
+/** Exports Genkit's spans and whatever runs inside them. Other spans hold no case, and would only cost storage. */
+export class TracegradeProcessor implements SpanProcessor {
+  private readonly losses = new LossReporter();
+  private readonly sender: Sender;
+  private readonly exported = new WeakMap<SdkSpan, { remoteParent: boolean }>();
+  private resource: Resource | undefined;
+  private sequence = 0;
+
+  constructor(
+    server: Server,
+    private readonly release: string | undefined,
+  ) {
+    this.sender = new Sender({
+      server,
+      resource: () => this.describeResource(),
+      onLoss: (spans, reason) => this.losses.add(spans, reason),
+    });
+    process.on('beforeExit', () => void this.shutdown());
+    process.on('exit', () => {
+      this.sender.abandon(EXITED);
+      this.losses.tellAll();
+    });
+  }
+
+  onStart(span: SdkSpan, parentContext: Context): void {
+    const parent = span.parentSpanId ? spanOf(parentContext) : undefined;
+    const inside = parent !== undefined && this.exported.has(parent);
+    if (!inside && span.instrumentationLibrary.name !== GENKIT_TRACER) return;
+    // The server must not wait for a parent that will never be sent.
+    const remoteParent = !inside && Boolean(parent?.isRecording() || parent?.spanContext().isRemote);
+    this.exported.set(span, { remoteParent });
+    // Genkit's start times are whole milliseconds, so steps often tie.
+    span.setAttribute('tracegrade.sequence', this.sequence++);
+    // Set on the span too, because the copy that Genkit's own exporter sends in development has no resource.
+    if (this.release) span.setAttribute('tracegrade.release', this.release);
+  }
+
+  onEnd(span: SdkSpan): void {
+    const exported = this.exported.get(span);
+    if (!exported) return;
+    this.resource = span.resource;
+    try {
+      this.sender.add(toSpan(span, exported.remoteParent));
+    } catch (error) {
+      this.losses.add(1, messageOf(error));
+    }
+  }
+
+  forceFlush(deadlineMs = FLUSH_DEADLINE_MS): Promise<void> {
+    return this.sender.flush(deadlineMs);
+  }
+
+  async shutdown(): Promise<void> {
+    await this.sender.flush(EXIT_DEADLINE_MS);
+    this.sender.abandon(EXITED);
+  }
+
+  private async describeResource(): Promise<Attributes> {
+    await this.resource?.waitForAsyncAttributes?.();
+    const attributes = Object.fromEntries(
+      Object.entries(this.resource?.attributes ?? {}).filter(
+        // The default service name ends in the path of the executable.
+        ([key, value]) =>
+          SHARED_RESOURCE.test(key) && !(typeof value === 'string' && value.startsWith('unknown_service')),
+      ),
+    );
+    const release = this.release ?? attributes['service.version'] ?? process.env.K_REVISION;
+    return release ? { ...attributes, 'tracegrade.release': release } : attributes;
+  }
+}

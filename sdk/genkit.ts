@@ -1,0 +1,94 @@
+import { install } from './exporter/install.js';
+import { spanOf } from './exporter/otel.js';
+import { TracegradeProcessor } from './exporter/processor.js';
+import { warn } from './exporter/warnings.js';
+
+export interface TracegradeOptions {
+  /** The server's base URL. Defaults to `TRACEGRADE_URL`. */
+  url?: string | undefined;
+  /** A key with the `ingest` role. Defaults to `TRACEGRADE_KEY`; a local server needs none. */
+  key?: string | undefined;
+  /** Names this version of the app. Defaults to the resource's `service.version`, then to `K_REVISION`. */
+  release?: string | undefined;
+}
+
+export interface FlushOptions {
+  /** The longest wait for the server, in milliseconds. Defaults to 2,000. */
+  deadlineMs?: number;
+}
+
+let processor: TracegradeProcessor | undefined;
+
+function mistakeIn(url: string, key: string): string | undefined {
+  if (!url) return 'there is no url, and TRACEGRADE_URL is not set';
+  if (!/^https?:\/\/[^@?#]+$/i.test(url) || !URL.canParse(url)) {
+    return 'the url must look like https://example.web.app, with no password or query';
+  }
+  return /^[!-~]*$/.test(key) ? undefined : 'the key holds a character that no key has';
+}
+
+/**
+ * Sends this Genkit app's traces to Tracegrade. Call it once, before the first flow runs.
+ * It never throws: a problem is a warning on the console, and the app carries on.
+ *
+ * @example
+ * enableTracegrade({ url: 'https://my-project.web.app', key: process.env.TRACEGRADE_KEY });
+ */
+export function enableTracegrade(options: TracegradeOptions = {}): void {
+  if (processor) return warn('enableTracegrade() was called again. The first call stays in effect.');
+  // A value read from a secret often ends in a newline.
+  const url = String(options.url ?? process.env.TRACEGRADE_URL ?? '').trim();
+  const key = String(options.key ?? process.env.TRACEGRADE_KEY ?? '').trim();
+  const mistake = mistakeIn(url, key);
+  if (mistake) return warn(`no traces will be sent: ${mistake}.`);
+  processor = new TracegradeProcessor({ url, key }, options.release);
+  install(processor);
+}
+
+/** The id of the trace that the running flow belongs to, for linking feedback to it. Undefined outside a trace. */
+export function currentTraceId(): string | undefined {
+  return spanOf()?.spanContext().traceId;
+}
+
+/** Sends the spans that have ended. Call it before `process.exit()`. Never rejects. */
+export async function flushTracegrade({ deadlineMs }: FlushOptions = {}): Promise<void> {
+  await processor?.forceFlush(deadlineMs);
+}
+
+/**
+ * Makes a flow, or a handler that returns its response, send its trace before it settles.
+ * Serverless hosts stop a process's CPU once it has answered, so a later send may never happen.
+ *
+ * @example
+ * export const ask = onCallGenkit(withTracegrade(qaFlow));
+ */
+export function withTracegrade<F extends (...args: never[]) => Promise<unknown>>(
+  handler: F,
+  options?: FlushOptions,
+): F {
+  const flushAfter = async (run: () => unknown): Promise<unknown> => {
+    try {
+      return await run();
+    } finally {
+      await flushTracegrade(options);
+    }
+  };
+  return new Proxy(handler, {
+    apply: (target, self, args) => flushAfter(() => Reflect.apply(target, self, args)),
+    // Hosts call a flow through these two methods, not as a function.
+    get(target, name) {
+      const member: unknown = Reflect.get(target, name);
+      if (typeof member !== 'function') return member;
+      if (name === 'run')
+        return (...args: unknown[]) => flushAfter(() => Reflect.apply(member, target, args));
+      if (name !== 'stream') return member;
+      return (...args: unknown[]) => {
+        const streaming = Reflect.apply(member, target, args) as { output: Promise<unknown> };
+        const output = flushAfter(() => streaming.output);
+        // A caller that has met the failure in the stream does not look at the output.
+        output.catch(() => undefined);
+        return { ...streaming, output };
+      };
+    },
+  });
+}
