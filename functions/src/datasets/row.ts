@@ -22,11 +22,21 @@ export const ROW_COLUMNS: readonly string[] = Object.keys(rowSchema.shape);
 /** A row as someone wrote it: it may have no id yet, and one text where a list belongs. */
 export type Draft = Record<string, unknown>;
 
-export interface RowOptions {
+export interface Batch {
+  drafts: Draft[];
   /** Names a draft's place in a message, such as "line 3". */
-  placeOf?: (index: number) => string;
+  placeOf: (index: number) => string;
+}
+
+/** What is not an object is a bare input. */
+export function toDraft(value: unknown): Draft {
+  return isObject(value) ? value : { input: value };
+}
+
+interface RowOptions {
+  placeOf?: Batch['placeOf'];
   /** Ids that a derived id must avoid, when the rows join others. */
-  taken?: ReadonlySet<string>;
+  taken?: { has(id: string): boolean };
 }
 
 /**

@@ -7,6 +7,9 @@ import { readCsvRecords, type CsvRecord } from './csv-records.js';
 const OWN_COLUMNS = new Map(ROW_COLUMNS.map((name) => [name.toLowerCase(), name]));
 const ABSENT_WHEN_EMPTY = new Set(['testCaseId', 'context', 'reference', 'error', 'traceIds']);
 const RAGGED_LINES_SHOWN = 10;
+const HEADER_HINT = 'The first line must name every column, with no title above it.';
+const QUOTE_HINT =
+'Put a cell that holds a delimiter or JSON in double quotes, and double the quotes inside it: "{""a"":1,""b"":2}".';
 
 /** Reads a table whose first line names its columns. */
 export function readCsvItems(text: string, usualDelimiter: string): { value: Draft; line: number }[] {
@@ -24,7 +27,7 @@ function columnNames({ cells, line }: CsvRecord): (string | undefined)[] {
   return cells.map((cell) => {
     const text = unguard(cell).trim();
     if (text === '') return undefined;
-    const own = OWN_COLUMNS.get(text.toLowerCase());
+    const own = OWN_COLUMNS.get(text.toLowerCase().replace(/[ _-]/g, ''));
     const name = own !== undefined && !written.has(own) ? own : text;
     if (seen.has(name)) throw new InputError(`line ${line}: two columns are named "${cap(name, 80)}".`);
     seen.add(name);
@@ -42,18 +45,16 @@ function refuseRagged(header: CsvRecord, names: (string | undefined)[], records:
       .slice(0, RAGGED_LINES_SHOWN)
       .map(({ cells, line }) => `line ${line} has ${plural(cells.length, 'field')}`);
     if (ragged.length > problems.length) problems.push(`and ${ragged.length - problems.length} more differ`);
-    const hint = ragged.some(({ cells }) => cells.length > width)
-      ? ' Put a cell that holds a delimiter or JSON in double quotes, and double the quotes inside it: "{""a"":1,""b"":2}".'
-      : '';
-    throw new InputError(
-      `the header on line ${header.line} has ${plural(width, 'field')}, but ${problems.join(', ')}.${hint}`,
-    );
+    const sentences = [`the header on line ${header.line} has ${plural(width, 'field')}, but ${problems.join(', ')}.`];
+    if (!names.includes('input') && ragged.length > records.length / 2) sentences.push(HEADER_HINT);
+    if (ragged.some(({ cells }) => cells.length > width)) sentences.push(QUOTE_HINT);
+    throw new InputError(sentences.join(' '));
   }
   for (const { cells, line } of records) {
     const column = cells.findIndex((cell, index) => names[index] === undefined && cell.trim() !== '');
     if (column >= 0) {
       throw new InputError(
-        `line ${line} has a value in column ${column + 1}, which has no name on line ${header.line}. The first line must name every column.`,
+        `line ${line} has a value in column ${column + 1}, which has no name on line ${header.line}. ${HEADER_HINT}`,
       );
     }
   }

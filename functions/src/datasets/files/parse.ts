@@ -1,7 +1,7 @@
 import { InputError } from '../../support/errors.js';
 import { isObject } from '../../support/json.js';
 import { cap } from '../../support/text.js';
-import { toRows, type Draft, type Row } from '../row.js';
+import { toDraft, toRows, type Batch, type Draft, type Row } from '../row.js';
 import { readCsvItems } from './csv.js';
 import { readJsonItems, type Item } from './json.js';
 
@@ -11,16 +11,23 @@ export interface ParseOptions {
    * inputs of a flow or model.
    */
   objects?: 'rows' | 'inputs';
-  /** Ids that a derived id must avoid, when the rows join others. */
-  taken?: ReadonlySet<string>;
 }
 
 /** Reads JSON, JSON Lines, CSV or TSV. The first bad row stops it, with a message that names the file and the line. */
-export function parseRows(text: string, fileName: string, { objects, taken }: ParseOptions = {}): Row[] {
+export function parseRows(text: string, fileName: string, options?: ParseOptions): Row[] {
+  const { drafts, placeOf } = parseDrafts(text, fileName, options);
+  return toRows(drafts, { placeOf });
+}
+
+/** The rows of a file before they have ids, for adding to rows that have. */
+export function parseDrafts(text: string, fileName: string, { objects }: ParseOptions = {}): Batch {
   try {
     const { items, table } = readItems(text.replace(/^\uFEFF/, ''), fileName);
-    const drafts = objects === 'inputs' ? draftsWithInputs(items, table) : items.map(draftOf);
-    return toRows(drafts, { placeOf: (index) => `line ${items[index]?.line}`, taken });
+    if (items.length === 0) throw new InputError('it holds no rows.');
+    return {
+      drafts: objects === 'inputs' ? draftsWithInputs(items, table) : items.map(({ value }) => toDraft(value)),
+      placeOf: (index) => `${fileName}, line ${items[index]?.line}`,
+    };
   } catch (error) {
     throw error instanceof InputError ? new InputError(`${fileName}: ${error.message}`, error.status) : error;
   }
@@ -40,10 +47,6 @@ function readItems(text: string, fileName: string): { items: Item[]; table: bool
   throw new InputError(`.${extension} files cannot be read. Save it as .json, .jsonl, .csv or .tsv.`);
 }
 
-function draftOf({ value }: Item): Draft {
-  return isObject(value) ? value : { input: value };
-}
-
 function draftsWithInputs(items: Item[], table: boolean): Draft[] {
   const has = ({ value }: Item, key: string): boolean => isObject(value) && Object.hasOwn(value, key);
   // A flow may take no input, and then its rows are known by their ids.
@@ -51,7 +54,7 @@ function draftsWithInputs(items: Item[], table: boolean): Draft[] {
   const row = items.find(isRow);
   if (!row) {
     if (!table || !items[0]) return items.map(({ value }) => ({ input: value }));
-    const columns = Object.keys(draftOf(items[0])).join(', ');
+    const columns = Object.keys(toDraft(items[0].value)).join(', ');
     throw new InputError(`no column is named "input". The first line names: ${cap(columns, 300)}.`);
   }
   const other = items.find((item) => isObject(item.value) && !isRow(item));
@@ -60,5 +63,5 @@ function draftsWithInputs(items: Item[], table: boolean): Draft[] {
       `line ${other.line} has no "input", but line ${row.line} is a row. Write each one as {"input": …}.`,
     );
   }
-  return items.map(draftOf);
+  return items.map(({ value }) => toDraft(value));
 }

@@ -1,0 +1,45 @@
+import { z } from 'zod';
+
+/** Wide enough for every id that Genkit allows or generates. */
+export const datasetIdSchema = z
+  .string()
+  .regex(
+    /^[A-Za-z0-9][\w.-]{0,99}$/,
+    'a dataset id is up to 100 letters, digits, "_", "." and "-", and starts with a letter or digit',
+  );
+
+export const DATASET_TYPES = ['flow', 'model', 'raw'] as const;
+
+const MAX_SCHEMA_LENGTH = 100_000;
+const jsonSchemaSchema = z
+  .record(z.string(), z.unknown())
+  .refine(
+    (schema) => JSON.stringify(schema).length <= MAX_SCHEMA_LENGTH,
+    `a schema is at most ${MAX_SCHEMA_LENGTH} characters of JSON`,
+  );
+
+export const settingsSchema = z.object({
+  type: z.enum(DATASET_TYPES).describe('What the inputs are for. A raw dataset may have any columns.'),
+  description: z.string().max(2000).optional(),
+  target: z.string().max(500).optional().describe('The flow or model that it is usually run on.'),
+  metrics: z.array(z.string().max(200)).max(100).optional().describe('The metrics it is usually scored by.'),
+  inputSchema: jsonSchemaSchema.optional().describe('A JSON Schema that every input must meet.'),
+  referenceSchema: jsonSchemaSchema.optional().describe('A JSON Schema that every reference must meet.'),
+});
+export type Settings = z.infer<typeof settingsSchema>;
+
+/** A dataset as of one version. Times are epoch milliseconds. */
+export const datasetSchema = z.object({
+  id: z.string(),
+  ...settingsSchema.shape,
+  version: z.number(),
+  rows: z.number(),
+  bytes: z.number().describe('The size of the rows as JSON.'),
+  createdAt: z.number(),
+  updatedAt: z.number().describe('When this version was made.'),
+  updatedBy: z.string().optional(),
+  changes: z
+    .object({ added: z.number(), changed: z.number(), removed: z.number() })
+    .describe('How many rows differ from the version before.'),
+});
+export type Dataset = z.infer<typeof datasetSchema>;
