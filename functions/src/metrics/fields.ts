@@ -1,0 +1,97 @@
+import type { Case } from '../extract/case.js';
+import { messageOf } from '../support/errors.js';
+import { isObject } from '../support/json.js';
+import { GENKIT_PREFIXES, type CatalogueMetric } from './catalogue.js';
+import { convertInput, type Input } from './input.js';
+
+export type CaseRow = Case & Record<string, unknown>;
+
+/** The fields that a metric is given, or why it cannot run. */
+export type Resolved = { values: Record<string, unknown> } | { skipped: string } | { errored: string };
+
+/** Reads a field whose name a user chose. */
+export function own(record: unknown, name: string): unknown {
+  return isObject(record) && Object.hasOwn(record, name) ? record[name] : undefined;
+}
+
+export function whyAbsent(fields: CaseRow, name: string): string {
+  const why = own(fields.absent, name);
+  return typeof why === 'string' ? `No "${name}": ${why}` : `The case has no "${name}".`;
+}
+
+/** The field that fills an input: the one of its name, or else the first alias that is there. */
+export function sourceOf(name: string, { aliases }: Input, fields: CaseRow): string | undefined {
+  return own(fields, name) === undefined ? aliases?.find((alias) => own(fields, alias) !== undefined) : name;
+}
+
+/** A row gives one metric its own reference in `references: { regex: … }`, or in a column `references.regex`. */
+export function withOwnReference(metric: CatalogueMetric, fields: CaseRow): CaseRow {
+  let keys = referenceKeys.get(metric);
+  if (!keys) {
+    keys = ['', ...GENKIT_PREFIXES].map((prefix) => [
+      prefix + metric.name,
+      `references.${prefix}${metric.name}`,
+    ]);
+    referenceKeys.set(metric, keys);
+  }
+  for (const [key, column] of keys) {
+    const nested = own(fields.references, key);
+    const reference = nested === undefined ? own(fields, column) : nested;
+    if (reference !== undefined) return { ...fields, reference };
+  }
+  return fields;
+}
+const referenceKeys = new WeakMap<CatalogueMetric, [string, string][]>();
+
+export function resolveFields(metric: CatalogueMetric, row: CaseRow): Resolved {
+  if (row.extractorError !== undefined) return { errored: row.extractorError };
+  if (row.error !== undefined && !Object.hasOwn(metric.inputs, 'error')) {
+    return { skipped: `The flow failed: ${row.error}` };
+  }
+  const fields = withOwnReference(metric, row);
+  let values: Record<string, unknown> = metric.from ? { ...fields, ...metric.fixed } : fields;
+  for (const [name, input] of Object.entries(metric.inputs)) {
+    const source = sourceOf(name, input, fields);
+    const given = source === undefined ? input.default : fields[source];
+    if (given === undefined) {
+      if (input.optional) continue;
+      return {
+        skipped: whyAbsent(fields, input.aliases?.find((alias) => own(fields.absent, alias)) ?? name),
+      };
+    }
+    try {
+      const value = convertInput(name, input, given);
+      if (value !== own(values, name)) values = { ...values, [name]: value };
+    } catch (error) {
+      return { errored: messageOf(error) };
+    }
+  }
+  return { values };
+}
+
+/** `await` and `JSON.stringify` look for these on any object, and a flow that did not fail has no `error`. */
+const HARMLESS_TO_MISS = new Set(['then', 'toJSON', 'error']);
+
+/**
+ * A view of the fields for one call of a user's code. What it reads is a copy, so changes reach no other metric, and
+ * reading a field that is absent and not declared optional is reported.
+ */
+export function isolate<T extends Record<string, unknown>>(
+  values: T,
+  inputs: Record<string, Input>,
+  onAbsent: (name: string) => void,
+): T {
+  return new Proxy(
+    { ...values },
+    {
+      get(target: Record<string | symbol, unknown>, name) {
+        const value = target[name];
+        if (typeof name === 'symbol') return value;
+        if (value === undefined && !HARMLESS_TO_MISS.has(name) && !Object.hasOwn(inputs, name))
+          onAbsent(name);
+        if (typeof value !== 'object' || value !== values[name]) return value;
+        return (target[name] = structuredClone(value));
+      },
+    },
+  ) as T;
+}
