@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { scoreKey, type Score } from '../metrics/score.js';
 import { groupBy } from './group.js';
 import { figuresOf, figuresSchema } from './figures.js';
-import { momentsOf, sum, tInterval, wilsonInterval } from './intervals.js';
+import { medianOf, momentsOf, sum, tInterval, wilsonInterval } from './intervals.js';
 import { observe, type Observation, type Observations, type ScoredRow } from './observations.js';
 import { addTally, countScores, emptyTally, mergeTallies, tallyScores, type Tally } from './tally.js';
 
@@ -113,12 +113,11 @@ function perRow({ kind, mean, passRate }: Aggregate, rows: Observation[]): Parti
     };
   }
   const moments = momentsOf(values);
-  const middle = values.slice(Math.ceil(values.length / 2) - 1, Math.floor(values.length / 2) + 1);
   return {
     ...figures,
     mean: moments.mean,
     interval: tInterval(moments),
-    median: sum(middle) / middle.length,
+    median: medianOf(values),
     sd: moments.sd,
     min: values[0],
     max: values.at(-1),

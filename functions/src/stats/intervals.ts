@@ -53,6 +53,12 @@ export function momentsOfSums(count: number, total: number, sumOfSquares: number
   };
 }
 
+export function medianOf(values: readonly number[]): number {
+  const half = values.length / 2;
+  const middle = values.toSorted((a, b) => a - b).slice(Math.ceil(half) - 1, Math.floor(half) + 1);
+  return sum(middle) / middle.length;
+}
+
 export function sum(values: Iterable<number>): number {
   let total = 0;
   for (const value of values) total += value;

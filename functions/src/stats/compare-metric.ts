@@ -1,0 +1,146 @@
+import { plural } from '../support/text.js';
+import type { Aggregate } from './aggregate.js';
+import type { MetricComparison } from './comparison.js';
+import { formatShare } from './format.js';
+import { momentsOf } from './intervals.js';
+import type { Observation } from './observations.js';
+import { differenceOf, pairedTest, type Pair } from './paired.js';
+
+/** One run's part in the comparison of one metric. */
+export interface Side {
+  aggregate?: Aggregate;
+  observations?: Map<string, Observation>;
+}
+
+export interface RowValues {
+  id: string;
+  baseline: number | null;
+  candidate: number | null;
+  /** Positive for better, as a share of the range of the metric's values. Beyond ±1 for a score won or lost. */
+  gain: number;
+}
+
+export interface MetricResult {
+  /** All but the verdict, which depends on the other metrics. */
+  comparison: Omit<MetricComparison, 'adjustedP' | 'verdict'>;
+  changed: RowValues[];
+  /** The p that `better` has to pass: 1 where something other than the app could explain an improvement. */
+  pIfBetter: number;
+}
+
+/** A candidate that scored this much less of its rows is never called better. */
+const MAX_COVERAGE_DROP = 0.05;
+
+export function compareMetric(
+  { metric, direction: declared }: Pick<MetricComparison, 'metric' | 'direction'>,
+  baseline: Side,
+  candidate: Side,
+  sharedIds: readonly string[],
+): MetricResult {
+  const aggregates = [baseline.aggregate, candidate.aggregate];
+  const on = measureOf(baseline.aggregate, candidate.aggregate);
+  const direction = on === 'passRate' ? 'higher' : declared;
+  const sign = direction === 'higher' ? 1 : -1;
+  const booleans = on === 'passRate' || aggregates.every((aggregate) => aggregate?.kind === 'boolean');
+
+  const valueOf = (side: Side, id: string): number | null => {
+    const values = on && side.observations?.get(id)?.[on === 'mean' ? 'values' : 'passes'];
+    return values?.length ? momentsOf(values).mean : null;
+  };
+  const rows = sharedIds.map((id) => ({
+    id,
+    baseline: valueOf(baseline, id),
+    candidate: valueOf(candidate, id),
+  }));
+  const pairs = rows.flatMap((row): Pair[] =>
+    row.baseline === null || row.candidate === null ? [] : [[row.baseline, row.candidate]],
+  );
+  const lost = rows.flatMap((row) => (row.candidate === null ? (row.baseline ?? []) : []));
+  const [low, high] = booleans ? [0, 1] : rangeOf(rows.flatMap((row) => [row.baseline, row.candidate]));
+  const changed = rows
+    .map((row) => ({ ...row, gain: gainOf(row, sign / (high - low || 1)) }))
+    .filter(({ gain }) => gain !== 0);
+
+  const tested = pairs.length > 0 ? pairedTest(pairs, booleans) : undefined;
+  const doubts = doubtsAbout(baseline.aggregate, candidate.aggregate);
+  // Rows that fail tend to be the hard ones, so an improvement has to hold with each of them at the worst value seen.
+  const worstCase =
+    tested && lost.length > 0
+      ? pairedTest([...pairs, ...lost.map((value): Pair => [value, sign > 0 ? low : high])], booleans)
+      : tested;
+  const holds = tested && worstCase && doubts.length === 0 && worstCase.difference * sign > 0;
+
+  return {
+    comparison: {
+      metric,
+      direction,
+      on,
+      baseline: baseline.aggregate,
+      candidate: candidate.aggregate,
+      pairs: pairs.length,
+      baselineMean: tested ? momentsOf(pairs.map(([value]) => value)).mean : null,
+      candidateMean: tested ? momentsOf(pairs.map(([, value]) => value)).mean : null,
+      ...(tested ?? { test: null, difference: null, interval: null, p: null }),
+      improved: pairs.filter((pair) => differenceOf(pair) * sign > 0).length,
+      worsened: pairs.filter((pair) => differenceOf(pair) * sign < 0).length,
+      lost: lost.length,
+      gained: rows.filter((row) => row.baseline === null && row.candidate !== null).length,
+      warnings: [
+        ...(tested ? [] : [whyUntested(baseline.aggregate, candidate.aggregate, on)]),
+        ...(lost.length > 0
+          ? [`The candidate has no score on ${plural(lost.length, 'row')} that the baseline scored.`]
+          : []),
+        ...doubts,
+      ],
+    },
+    changed,
+    pIfBetter: holds ? Math.max(tested.p, worstCase.p) : 1,
+  };
+}
+
+function measureOf(baseline?: Aggregate, candidate?: Aggregate): MetricComparison['on'] {
+  if (!baseline || !candidate) return null;
+  const scored = [baseline, candidate].filter(({ kind }) => kind !== null);
+  if (scored.every(({ mean }) => mean !== null)) return 'mean';
+  return scored.every(({ passRate }) => passRate) ? 'passRate' : null;
+}
+
+function gainOf({ baseline, candidate }: Omit<RowValues, 'gain'>, scale: number): number {
+  if (baseline === null) return candidate === null ? 0 : 2;
+  return candidate === null ? -2 : differenceOf([baseline, candidate]) * scale;
+}
+
+function rangeOf(values: (number | null)[]): [number, number] {
+  const known = values.filter((value) => value !== null);
+  return [
+    known.reduce((a, b) => Math.min(a, b), Infinity),
+    known.reduce((a, b) => Math.max(a, b), -Infinity),
+  ];
+}
+
+function whyUntested(
+  baseline: Aggregate | undefined,
+  candidate: Aggregate | undefined,
+  on: string | null,
+): string {
+  if (!baseline || !candidate) return `Only the ${baseline ? 'baseline' : 'candidate'} has this metric.`;
+  return on
+    ? 'No row was scored in both runs.'
+    : 'Categories have no order. Give the metric a pass rule to compare it.';
+}
+
+function doubtsAbout(baseline?: Aggregate, candidate?: Aggregate): string[] {
+  if (!baseline || !candidate) return [];
+  const doubts = [];
+  // A file from Genkit does not say which version scored it.
+  const versions = new Set([baseline.version, candidate.version].filter(Boolean));
+  if (versions.size > 1 || baseline.versions || candidate.versions) {
+    doubts.push('Different versions of the metric gave these scores, which may explain a difference.');
+  }
+  if (baseline.coverage - candidate.coverage > MAX_COVERAGE_DROP + 1e-9) {
+    doubts.push(
+      `Coverage fell from ${formatShare(baseline.coverage)} to ${formatShare(candidate.coverage)}.`,
+    );
+  }
+  return doubts;
+}

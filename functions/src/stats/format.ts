@@ -1,0 +1,28 @@
+import type { Interval } from './intervals.js';
+
+const DIGITS = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 3, useGrouping: false });
+
+/** Three decimals, or three digits of a number too small for that. Only 0 and 1 themselves show as 0 and 1. */
+export function formatNumber(value: number | null): string {
+  if (value === null) return '–';
+  const size = Math.abs(value);
+  if (size > 0 && size < 0.01) return size < 1e-6 ? value.toExponential(1) : DIGITS.format(value);
+  return String(Number((size < 1 ? Math.sign(value) * Math.min(size, 0.999) : value).toFixed(3)));
+}
+
+export function formatSigned(value: number | null): string {
+  return `${value !== null && value > 0 ? '+' : ''}${formatNumber(value)}`;
+}
+
+export function formatInterval(interval: Interval, format = formatNumber): string {
+  return interval ? `${format(interval[0])} to ${format(interval[1])}` : '–';
+}
+
+/** Rounded down, so that a share just short of a limit never shows as meeting it. */
+export function formatShare(share: number): string {
+  return `${Math.floor(share * 1000 + 1e-9) / 10}%`;
+}
+
+export function formatP(p: number | null): string {
+  return p !== null && p < 0.001 ? '<0.001' : formatNumber(p);
+}
