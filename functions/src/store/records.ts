@@ -1,0 +1,62 @@
+import { FieldPath } from '@google-cloud/firestore';
+import { z } from 'zod';
+import type { TraceRecord } from '../monitors/record.js';
+import { lookupTag, matches, type TraceFilter } from '../monitors/trace-filter.js';
+import type { Database } from './database.js';
+import { decodeRecord, recordRef } from './record-codec.js';
+import { acrossShards } from './shards.js';
+
+/** Bounds what one page costs when its filters are rarely met together. */
+const MAX_SCANNED = 2000;
+
+/** Names the last record that a page looked at: its start and its id. */
+export const cursorSchema = z.string().regex(/^\d[\d.e+]*_[0-9a-f]{32}$/, 'expected the cursor of an earlier page');
+
+export interface RecordPage {
+  records: TraceRecord[];
+  /** Absent on the last page. A page may be short, or even empty, and still have one. */
+  nextCursor?: string;
+}
+
+/** The records that exist and have not expired, in the order asked for. */
+export async function readRecords(db: Database, traceIds: string[]): Promise<TraceRecord[]> {
+  if (traceIds.length === 0) return [];
+  const documents = await db.getAll(...traceIds.map((traceId) => recordRef(db, traceId)));
+  return documents.flatMap((document) => decodeRecord(document) ?? []).filter(isLive);
+}
+
+function isLive(record: TraceRecord): boolean {
+  return record.expireAt > Date.now();
+}
+
+/** Newest first. */
+export async function listRecords(
+  db: Database,
+  filter: TraceFilter,
+  { limit, cursor }: { limit: number; cursor?: string },
+): Promise<RecordPage> {
+  let query = acrossShards(db.collection('traces')).where('tags', 'array-contains', lookupTag(filter));
+  if (filter.from !== undefined) query = query.where('start', '>=', filter.from);
+  if (filter.to !== undefined) query = query.where('start', '<', filter.to);
+  query = query.orderBy('start', 'desc').orderBy(FieldPath.documentId(), 'desc');
+
+  const records: TraceRecord[] = [];
+  let position = cursor;
+  for (let scanned = 0; scanned < MAX_SCANNED;) {
+    const [start, traceId] = position?.split('_') ?? [];
+    // One more than is wanted shows whether another page follows.
+    const size = Math.max(limit + 1, scanned);
+    const { docs } = await (traceId ? query.startAfter(Number(start), traceId) : query).limit(size).get();
+    for (const document of docs) {
+      const record = decodeRecord(document);
+      if (record && isLive(record) && matches(record, filter)) {
+        if (records.length === limit) return { records, nextCursor: position };
+        records.push(record);
+      }
+      position = `${String(document.get('start'))}_${document.id}`;
+    }
+    if (docs.length < size) return { records };
+    scanned += size;
+  }
+  return { records, nextCursor: position };
+}

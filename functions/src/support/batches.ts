@@ -1,0 +1,26 @@
+/** Splits items, in order, into groups that weigh at most `limit`. A heavier item gets a group of its own. */
+export function chunk<T>(items: Iterable<T>, limit: number, weigh: (item: T) => number = () => 1): T[][] {
+  const groups: T[][] = [];
+  let room = 0;
+  for (const item of items) {
+    const weight = weigh(item);
+    if (weight > room || groups.length === 0) {
+      groups.push([]);
+      room = limit;
+    }
+    groups.at(-1)?.push(item);
+    room -= weight;
+  }
+  return groups;
+}
+
+export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
+  const groups = new Map<K, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}

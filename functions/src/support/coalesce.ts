@@ -1,0 +1,56 @@
+export interface CoalesceOptions<T> {
+  /** A batch of this weight starts at once. */
+  full: number;
+  weigh: (item: T) => number;
+  /** How long a batch waits for those before it, so that one slow batch does not hold up the rest. */
+  patienceMs: number;
+}
+
+interface Batch<T> {
+  items: T[];
+  weight: number;
+  timer: NodeJS.Timeout;
+  callers: { resolve: () => void; reject: (error: unknown) => void }[];
+}
+
+/**
+ * Lets calls that arrive while `work` is busy share its next call. Each caller waits for its own batch, so
+ * nothing is held in memory past the request that brought it.
+ */
+export function coalesce<T>(
+  work: (items: T[]) => Promise<void>,
+  { full, weigh, patienceMs }: CoalesceOptions<T>,
+): (item: T) => Promise<void> {
+  let waiting: Batch<T> | undefined;
+  let running = 0;
+
+  function start(): void {
+    if (!waiting) return;
+    const { items, callers, timer } = waiting;
+    waiting = undefined;
+    clearTimeout(timer);
+    running++;
+    void work(items)
+      .then(
+        () => callers.forEach(({ resolve }) => resolve()),
+        (error: unknown) => callers.forEach(({ reject }) => reject(error)),
+      )
+      .finally(() => {
+        running--;
+        setImmediate(start);
+      });
+  }
+
+  return (item) =>
+    new Promise((resolve, reject) => {
+      if (!waiting) {
+        waiting = { items: [], weight: 0, callers: [], timer: setTimeout(start, patienceMs) };
+        // Requests that have already reached the process join within this turn of the event loop.
+        if (running === 0) setImmediate(start);
+      }
+      waiting.items.push(item);
+      waiting.callers.push({ resolve, reject });
+      waiting.weight += weigh(item);
+      if (waiting.weight >= full) start();
+    });
+}
