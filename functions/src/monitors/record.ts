@@ -6,7 +6,15 @@ import { asText } from '../support/json.js';
 import { cap } from '../support/text.js';
 
 export const caseRecordSchema = traceCaseSchema
-  .omit({ input: true, output: true, context: true, reference: true, toolCalls: true, absent: true, extractorError: true })
+  .omit({
+    input: true,
+    output: true,
+    context: true,
+    reference: true,
+    toolCalls: true,
+    absent: true,
+    extractorError: true,
+  })
   .extend({
     /** The starts of its input and output, for lists. */
     preview: z.object({ input: z.string().optional(), output: z.string().optional() }),

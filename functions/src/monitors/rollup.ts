@@ -17,7 +17,18 @@ export interface RollupKey {
 }
 
 const TRAFFIC = ['cases', 'monitored', 'errors', 'inputTokens', 'outputTokens'] as const;
-const TALLIED = ['scored', 'skipped', 'errored', 'pending', 'booleans', 'numbers', 'sum', 'sumOfSquares', 'passed', 'failed'] as const;
+const TALLIED = [
+  'scored',
+  'skipped',
+  'errored',
+  'pending',
+  'booleans',
+  'numbers',
+  'sum',
+  'sumOfSquares',
+  'passed',
+  'failed',
+] as const;
 
 /** Sums over production cases. Several rollups may share a key: add them up. */
 export interface Rollup extends RollupKey, Record<(typeof TRAFFIC)[number], number> {
@@ -54,29 +65,57 @@ function countCases(cases: CaseRecord[], add: (counter: Counter, amount: number)
   const total = (amountOf: (found: CaseRecord) => number | boolean | undefined): number =>
     cases.reduce((sum, found) => sum + Number(amountOf(found) ?? 0), 0);
   add(['traffic', 'cases'], cases.length);
-  add(['traffic', 'monitored'], total(({ monitored }) => monitored));
-  add(['traffic', 'errors'], total(({ error }) => error !== undefined));
-  add(['traffic', 'inputTokens'], total(({ inputTokens }) => inputTokens));
-  add(['traffic', 'outputTokens'], total(({ outputTokens }) => outputTokens));
+  add(
+    ['traffic', 'monitored'],
+    total(({ monitored }) => monitored),
+  );
+  add(
+    ['traffic', 'errors'],
+    total(({ error }) => error !== undefined),
+  );
+  add(
+    ['traffic', 'inputTokens'],
+    total(({ inputTokens }) => inputTokens),
+  );
+  add(
+    ['traffic', 'outputTokens'],
+    total(({ outputTokens }) => outputTokens),
+  );
   const latencies = cases.flatMap(({ latencyMs }) => latencyMs ?? []);
   for (const [bucket, within] of groupBy(latencies, latencyBucket)) add(['latency', bucket], within.length);
   for (const tally of tallyScores(cases.flatMap(({ scores }) => scores))) {
     const id: ScoreId = [tally.metric, tally.name ?? null, tally.version];
-    for (const field of TALLIED) add(['score', id, field], tally[field] * (field === 'sumOfSquares' ? SQUARES_SCALE : 1));
+    for (const field of TALLIED)
+      add(['score', id, field], tally[field] * (field === 'sumOfSquares' ? SQUARES_SCALE : 1));
     for (const [category, count] of tally.categories) add(['category', id, category], count);
   }
 }
 
 /** What must be added to each rollup when the cases `removed` are replaced by those `added`. */
-export function rollupChanges(removed: CaseRecord[], added: CaseRecord[]): { key: RollupKey; counts: Counts }[] {
+export function rollupChanges(
+  removed: CaseRecord[],
+  added: CaseRecord[],
+): { key: RollupKey; counts: Counts }[] {
   const changes = new Map<string, { key: RollupKey; counts: Counts }>();
-  for (const [cases, sign] of [[removed, -1], [added, 1]] as const) {
+  for (const [cases, sign] of [
+    [removed, -1],
+    [added, 1],
+  ] as const) {
     const production = cases.filter(({ origin }) => origin === 'production');
     for (const period of ['hour', 'day'] as const) {
       const keyOf = ({ start, flow, release, outermost }: CaseRecord): string =>
-        JSON.stringify({ period, start: floorTo(period, start), flow, release, outermost } satisfies RollupKey);
+        JSON.stringify({
+          period,
+          start: floorTo(period, start),
+          flow,
+          release,
+          outermost,
+        } satisfies RollupKey);
       for (const [key, group] of groupBy(production, keyOf)) {
-        const change = changes.get(key) ?? { key: JSON.parse(key) as RollupKey, counts: new Map<string, number>() };
+        const change = changes.get(key) ?? {
+          key: JSON.parse(key) as RollupKey,
+          counts: new Map<string, number>(),
+        };
         changes.set(key, change);
         countCases(group, (counter, amount) => {
           const name = JSON.stringify(counter);
@@ -100,7 +139,13 @@ export function toRollup(key: RollupKey, counts: Counts): Rollup {
   const tallies = new Map<string, Tally>();
   const tallyOf = (id: ScoreId): Tally => {
     const [metric, name, version] = id;
-    const tally = tallies.get(JSON.stringify(id)) ?? { metric, name: name ?? undefined, version, ...zeros(TALLIED), categories: new Map<string, number>() };
+    const tally = tallies.get(JSON.stringify(id)) ?? {
+      metric,
+      name: name ?? undefined,
+      version,
+      ...zeros(TALLIED),
+      categories: new Map<string, number>(),
+    };
     tallies.set(JSON.stringify(id), tally);
     return tally;
   };

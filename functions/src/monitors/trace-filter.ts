@@ -34,13 +34,16 @@ function tagsOfCase(found: CaseRecord, record: TraceRecord): string[] {
   if (record.reviews?.length) tags.push('has:reviewed');
   for (const score of found.scores) {
     if (score.state === 'errored' || score.state === 'pending') tags.push(`has:${score.state}`);
-    if (score.passed === false) tags.push(`failing:${capName(score.metric)}`, `failing:${capName(scoreKey(score))}`);
+    if (score.passed === false)
+      tags.push(`failing:${capName(score.metric)}`, `failing:${capName(scoreKey(score))}`);
   }
   return tags;
 }
 
 function tagsOfFilter(filter: TraceFilter): string[] {
-  return TAGGED.flatMap((field) => (filter[field] === undefined ? [] : [`${field}:${capName(filter[field])}`]));
+  return TAGGED.flatMap((field) =>
+    filter[field] === undefined ? [] : [`${field}:${capName(filter[field])}`],
+  );
 }
 
 /** What a record can be looked up by. One without tags is in no list. */

@@ -1,9 +1,21 @@
-import { type DocumentReference, type DocumentSnapshot, FieldValue, type Timestamp } from '@google-cloud/firestore';
+import {
+  type DocumentReference,
+  type DocumentSnapshot,
+  FieldValue,
+  type Timestamp,
+} from '@google-cloud/firestore';
 import { chunk } from '../support/batches.js';
 import { digest } from '../support/hash.js';
 import { blobDeletes, blobWrites, compress, PART_BYTES, readBlob } from './blobs.js';
 import { splitLines } from './block-codec.js';
-import { checkFormat, commit, commitInOrder, type Database, retryOnConflict, type Write } from './database.js';
+import {
+  checkFormat,
+  commit,
+  commitInOrder,
+  type Database,
+  retryOnConflict,
+  type Write,
+} from './database.js';
 import { shardOf } from './shards.js';
 
 const FORMAT = 1;
@@ -33,11 +45,20 @@ export async function writeBlocks(
     chunk(lines, PART_BYTES - 1000, (line) => line.length).map(async (group) => {
       const text = Buffer.concat(group);
       const id = digest(text, 24);
-      const fields = { format: FORMAT, shard: shardOf(id), attempts: 0, ...times, expireAt: new Date(times.expireAt) };
+      const fields = {
+        format: FORMAT,
+        shard: shardOf(id),
+        attempts: 0,
+        ...times,
+        expireAt: new Date(times.expireAt),
+      };
       return { id, writes: blobWrites(blockRef(db, id), await compress(text), fields) };
     }),
   );
-  await commitInOrder(db, blocks.flatMap(({ writes }) => writes));
+  await commitInOrder(
+    db,
+    blocks.flatMap(({ writes }) => writes),
+  );
   return blocks.map(({ id }) => id);
 }
 
@@ -77,10 +98,15 @@ export function removeFromBlock(
   return retryOnConflict(async () => {
     const document = await blockRef(db, id).get();
     const block = await blockOf(document);
-    const kept = [...(block?.lines ?? [])].flatMap(([traceId, lines]) => (traceIds.has(traceId) ? [] : lines));
+    const kept = [...(block?.lines ?? [])].flatMap(([traceId, lines]) =>
+      traceIds.has(traceId) ? [] : lines,
+    );
     if (kept.length === 0) return commit(db, blobDeletes(document));
     if (!recorded && kept.length === [...(block?.lines.values() ?? [])].flat().length) return;
-    const fields = { data: await compress(Buffer.concat(kept)), ...(recorded && { dueAt: FieldValue.delete() }) };
+    const fields = {
+      data: await compress(Buffer.concat(kept)),
+      ...(recorded && { dueAt: FieldValue.delete() }),
+    };
     await document.ref.update(fields, { lastUpdateTime: document.updateTime });
   });
 }

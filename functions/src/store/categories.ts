@@ -27,7 +27,8 @@ function admit(db: Database, id: string, values: string[]): Promise<string[]> {
     const list = extended(stored, values);
     const fields = { format: FORMAT, json: JSON.stringify(list) };
     if (!document.exists) await document.ref.create(fields);
-    else if (list.length > stored.length) await document.ref.update(fields, { lastUpdateTime: document.updateTime });
+    else if (list.length > stored.length)
+      await document.ref.update(fields, { lastUpdateTime: document.updateTime });
     return list;
   });
 }

@@ -56,5 +56,7 @@ export function retryOnConflict<T>(attempt: () => Promise<T>): Promise<T> {
 /** Refuses a document that a later release wrote, which this one would misread or damage. */
 export function checkFormat(path: string, found: unknown, known: number): void {
   if (typeof found === 'number' && found <= known) return;
-  throw new Error(`${path} has format ${String(found)}; this release reads up to ${known}. Upgrade Tracegrade.`);
+  throw new Error(
+    `${path} has format ${String(found)}; this release reads up to ${known}. Upgrade Tracegrade.`,
+  );
 }

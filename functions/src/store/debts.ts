@@ -64,5 +64,7 @@ export async function listParked(db: Database, debtor: Debtor, limit: number): P
 /** When the longest-waiting block that is not parked was received. */
 export async function oldestOwedBlock(db: Database): Promise<number | undefined> {
   const blocks = await findDue(db, 'blocks', [0, PARKED - 1], 10);
-  return blocks.length > 0 ? Math.min(...blocks.map((block) => block.get('receivedAt') as number)) : undefined;
+  return blocks.length > 0
+    ? Math.min(...blocks.map((block) => block.get('receivedAt') as number))
+    : undefined;
 }

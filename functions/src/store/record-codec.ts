@@ -21,7 +21,11 @@ function withoutEvidence(record: TraceRecord): TraceRecord {
     cases: record.cases.map((found) => ({
       ...found,
       preview: {},
-      scores: found.scores.map((score) => ({ ...score, details: undefined, reason: score.reason && cap(score.reason, 40) })),
+      scores: found.scores.map((score) => ({
+        ...score,
+        details: undefined,
+        reason: score.reason && cap(score.reason, 40),
+      })),
     })),
   };
 }
@@ -47,7 +51,8 @@ export function encodeRecord(record: TraceRecord): DocumentData & { json: string
 }
 
 export function decodeRecord(document: DocumentSnapshot): TraceRecord | undefined {
-  const fields = document.data() as { format: unknown; attempts: number; expireAt: Timestamp; json: string } | undefined;
+  const fields = document.data() as
+    { format: unknown; attempts: number; expireAt: Timestamp; json: string } | undefined;
   if (!fields) return undefined;
   checkFormat(`traces/${document.id}`, fields.format, FORMAT);
   return {

@@ -10,7 +10,9 @@ import { acrossShards } from './shards.js';
 const MAX_SCANNED = 2000;
 
 /** Names the last record that a page looked at: its start and its id. */
-export const cursorSchema = z.string().regex(/^\d[\d.e+]*_[0-9a-f]{32}$/, 'expected the cursor of an earlier page');
+export const cursorSchema = z
+  .string()
+  .regex(/^\d[\d.e+]*_[0-9a-f]{32}$/, 'expected the cursor of an earlier page');
 
 export interface RecordPage {
   records: TraceRecord[];

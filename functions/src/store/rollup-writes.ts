@@ -15,8 +15,15 @@ const INSTANCE_SHARD = randomInt(8);
 const MAX_TRANSFORMS = 500;
 
 /** The increments that replace the cases `removed` by those `added`. They are safe only beside a precondition. */
-export async function rollupWrites(db: Database, removed: CaseRecord[], added: CaseRecord[]): Promise<Write[]> {
-  const changes = rollupChanges(await withCappedCategories(db, removed), await withCappedCategories(db, added));
+export async function rollupWrites(
+  db: Database,
+  removed: CaseRecord[],
+  added: CaseRecord[],
+): Promise<Write[]> {
+  const changes = rollupChanges(
+    await withCappedCategories(db, removed),
+    await withCappedCategories(db, added),
+  );
   return changes.flatMap(({ key, counts }) =>
     chunk(counts, MAX_TRANSFORMS).map((group, part): Write => {
       const ref = rollupCollection(db).doc(digest(JSON.stringify([key, INSTANCE_SHARD, part])));

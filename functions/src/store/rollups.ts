@@ -1,6 +1,14 @@
 import type { CollectionReference } from '@google-cloud/firestore';
 import { capName } from '../monitors/record.js';
-import { ceilTo, type Counts, floorTo, type Period, type Rollup, type RollupKey, toRollup } from '../monitors/rollup.js';
+import {
+  ceilTo,
+  type Counts,
+  floorTo,
+  type Period,
+  type Rollup,
+  type RollupKey,
+  toRollup,
+} from '../monitors/rollup.js';
 import { checkFormat, type Database } from './database.js';
 
 export const ROLLUP_FORMAT = 1;
@@ -24,7 +32,11 @@ export interface RollupRange {
 }
 
 /** One rollup for each key whose period starts in the range, oldest first. */
-export async function readRollups(db: Database, period: Period, { flow, from, to }: RollupRange): Promise<Rollup[]> {
+export async function readRollups(
+  db: Database,
+  period: Period,
+  { flow, from, to }: RollupRange,
+): Promise<Rollup[]> {
   if (from !== undefined && to !== undefined && from >= to) return [];
   let query = rollupCollection(db).where('period', '==', period);
   if (flow !== undefined) query = query.where('flow', '==', capName(flow));
@@ -38,14 +50,18 @@ export async function readRollups(db: Database, period: Period, { flow, from, to
     const key = JSON.stringify({ period, start, flow, release, outermost } satisfies RollupKey);
     const sum = sums.get(key) ?? new Map<string, number>();
     sums.set(key, sum);
-    for (const [field, counter] of Object.entries(counters)) sum.set(counter, (sum.get(counter) ?? 0) + (counts[field] ?? 0));
+    for (const [field, counter] of Object.entries(counters))
+      sum.set(counter, (sum.get(counter) ?? 0) + (counts[field] ?? 0));
   }
   return [...sums].map(([key, counts]) => toRollup(JSON.parse(key) as RollupKey, counts));
 }
 
 /** The fewest rollups that cover a range of whole hours: days where it has them, and hours at its ends. */
 export async function readCoveringRollups(db: Database, { flow, from, to }: RollupRange): Promise<Rollup[]> {
-  const days = { from: from === undefined ? undefined : ceilTo('day', from), to: to === undefined ? undefined : floorTo('day', to) };
+  const days = {
+    from: from === undefined ? undefined : ceilTo('day', from),
+    to: to === undefined ? undefined : floorTo('day', to),
+  };
   if ((days.from ?? -Infinity) > (days.to ?? Infinity)) return readRollups(db, 'hour', { flow, from, to });
   const parts = await Promise.all([
     from === undefined ? [] : readRollups(db, 'hour', { flow, from, to: days.from }),

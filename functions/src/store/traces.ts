@@ -13,7 +13,11 @@ const BLOCKS_PER_READ = 64;
  * The merged spans of each record, by trace id. A trace is left out if any of its blocks has expired: what
  * remains would pass for the whole. `inHand` are blocks that need no reading.
  */
-export async function readTraces(db: Database, records: TraceRecord[], inHand: Block[] = []): Promise<Map<string, Trace>> {
+export async function readTraces(
+  db: Database,
+  records: TraceRecord[],
+  inHand: Block[] = [],
+): Promise<Map<string, Trace>> {
   const parts = new Map(records.map(({ traceId }) => [traceId, new Map<string, Trace[]>()]));
   const unread = new Set(records.flatMap(({ blocks }) => blocks.map(([id]) => id)));
   const take = (block: Block): void => {
@@ -26,7 +30,8 @@ export async function readTraces(db: Database, records: TraceRecord[], inHand: B
   const traces = new Map<string, Trace>();
   for (const { traceId, blocks } of records) {
     const inOrder = blocks.map(([id]) => parts.get(traceId)?.get(id));
-    if (inOrder.length > 0 && inOrder.every((part) => part !== undefined)) traces.set(traceId, mergeTrace(traceId, inOrder.flat()));
+    if (inOrder.length > 0 && inOrder.every((part) => part !== undefined))
+      traces.set(traceId, mergeTrace(traceId, inOrder.flat()));
   }
   return traces;
 }

@@ -30,7 +30,9 @@ interface Decision {
 
 /** `set` takes no precondition, and `update` keeps a field unless it is told to delete it. */
 function withDeletes(fields: DocumentData): DocumentData {
-  return Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, value ?? FieldValue.delete()]));
+  return Object.fromEntries(
+    Object.entries(fields).map(([name, value]) => [name, value ?? FieldValue.delete()]),
+  );
 }
 
 function recordWrite(document: DocumentSnapshot, after: TraceRecord): Write {
@@ -38,7 +40,8 @@ function recordWrite(document: DocumentSnapshot, after: TraceRecord): Write {
   return {
     bytes: Buffer.byteLength(fields.json) + 1000,
     apply(batch) {
-      if (document.exists) batch.update(document.ref, withDeletes(fields), { lastUpdateTime: document.updateTime });
+      if (document.exists)
+        batch.update(document.ref, withDeletes(fields), { lastUpdateTime: document.updateTime });
       else batch.create(document.ref, fields);
     },
   };
@@ -61,7 +64,9 @@ export async function updateRecords(
     const decisions = new Map<string, Decision>();
     done = await retryOnConflict(async () => {
       await decide(await db.getAll(...group.map((traceId) => recordRef(db, traceId))), decisions, change);
-      const records = done.concat([...decisions.values()].flatMap(({ before, after }) => after ?? before ?? []));
+      const records = done.concat(
+        [...decisions.values()].flatMap(({ before, after }) => after ?? before ?? []),
+      );
       await commitDecisions(db, [...decisions.values()], group === groups.at(-1) ? finalWrites(records) : []);
       return records;
     });
@@ -70,7 +75,11 @@ export async function updateRecords(
 }
 
 /** After a conflict, only the records that have changed are decided again. */
-async function decide(documents: DocumentSnapshot[], decisions: Map<string, Decision>, change: Change): Promise<void> {
+async function decide(
+  documents: DocumentSnapshot[],
+  decisions: Map<string, Decision>,
+  change: Change,
+): Promise<void> {
   const open = documents.filter((document) => {
     const earlier = decisions.get(document.id)?.document;
     return !earlier || earlier.updateTime?.valueOf() !== document.updateTime?.valueOf();
