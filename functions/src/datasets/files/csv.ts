@@ -9,7 +9,7 @@ const ABSENT_WHEN_EMPTY = new Set(['testCaseId', 'context', 'reference', 'error'
 const RAGGED_LINES_SHOWN = 10;
 const HEADER_HINT = 'The first line must name every column, with no title above it.';
 const QUOTE_HINT =
-'Put a cell that holds a delimiter or JSON in double quotes, and double the quotes inside it: "{""a"":1,""b"":2}".';
+  'Put a cell that holds a delimiter or JSON in double quotes, and double the quotes inside it: "{""a"":1,""b"":2}".';
 
 /** Reads a table whose first line names its columns. */
 export function readCsvItems(text: string, usualDelimiter: string): { value: Draft; line: number }[] {
@@ -45,7 +45,9 @@ function refuseRagged(header: CsvRecord, names: (string | undefined)[], records:
       .slice(0, RAGGED_LINES_SHOWN)
       .map(({ cells, line }) => `line ${line} has ${plural(cells.length, 'field')}`);
     if (ragged.length > problems.length) problems.push(`and ${ragged.length - problems.length} more differ`);
-    const sentences = [`the header on line ${header.line} has ${plural(width, 'field')}, but ${problems.join(', ')}.`];
+    const sentences = [
+      `the header on line ${header.line} has ${plural(width, 'field')}, but ${problems.join(', ')}.`,
+    ];
     if (!names.includes('input') && ragged.length > records.length / 2) sentences.push(HEADER_HINT);
     if (ragged.some(({ cells }) => cells.length > width)) sentences.push(QUOTE_HINT);
     throw new InputError(sentences.join(' '));

@@ -25,7 +25,8 @@ export function parseDrafts(text: string, fileName: string, { objects }: ParseOp
     const { items, table } = readItems(text.replace(/^\uFEFF/, ''), fileName);
     if (items.length === 0) throw new InputError('it holds no rows.');
     return {
-      drafts: objects === 'inputs' ? draftsWithInputs(items, table) : items.map(({ value }) => toDraft(value)),
+      drafts:
+        objects === 'inputs' ? draftsWithInputs(items, table) : items.map(({ value }) => toDraft(value)),
       placeOf: (index) => `${fileName}, line ${items[index]?.line}`,
     };
   } catch (error) {
