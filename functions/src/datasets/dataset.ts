@@ -43,3 +43,13 @@ export const datasetSchema = z.object({
     .describe('How many rows differ from the version before.'),
 });
 export type Dataset = z.infer<typeof datasetSchema>;
+
+export type SettingsChange = { [Name in keyof Settings]?: Settings[Name] | null };
+
+/** A setting that `change` leaves out stays as it is, and `null` removes it. */
+export function settingsAfter(before: Settings, change: SettingsChange): Settings {
+  const entries = settingsSchema
+    .keyof()
+    .options.map((name) => [name, change[name] === undefined ? before[name] : change[name]] as const);
+  return settingsSchema.parse(Object.fromEntries(entries.filter(([, value]) => value !== null)));
+}

@@ -1,3 +1,4 @@
+import { chunk } from '../support/batches.js';
 import { digest } from '../support/hash.js';
 
 /** What a list of pages keeps about each, so that a reader can find a row by its number. */
@@ -13,22 +14,14 @@ const PAGE_ROWS = 1000;
 /** Small enough for one document even if it does not compress. Only a page of one row can be larger. */
 const PAGE_BYTES = 768 * 1024;
 
-/** Splits rows, in order, into groups of bounded size. */
-export function splitPages<T>(rows: readonly T[], maxRows = PAGE_ROWS, maxBytes = PAGE_BYTES): T[][] {
-  const pages: T[][] = [];
-  let page: T[] = [];
-  let bytes = 0;
-  for (const row of rows) {
-    const size = Buffer.byteLength(JSON.stringify(row)) + 1;
-    if (pages.length === 0 || page.length === maxRows || bytes + size > maxBytes) {
-      page = [];
-      bytes = 0;
-      pages.push(page);
-    }
-    page.push(row);
-    bytes += size;
-  }
-  return pages;
+/** Splits rows, in order, into pages of bounded size and count. */
+export function splitPages<T>(rows: readonly T[]): T[][] {
+  const leastWeight = Math.floor(PAGE_BYTES / PAGE_ROWS);
+  return chunk(rows, PAGE_BYTES, (row) => Math.max(jsonBytes(row) + 1, leastWeight));
+}
+
+export function jsonBytes(value: unknown): number {
+  return Buffer.byteLength(JSON.stringify(value));
 }
 
 export function encodePage(rows: readonly unknown[]): { page: Page; json: Buffer } {

@@ -5,7 +5,7 @@ import { cap } from '../support/text.js';
 import type { Dataset } from './dataset.js';
 import { refuseTooLarge } from './limits.js';
 import { PageWriter, type PageStore } from './page-writer.js';
-import type { Page } from './pages.js';
+import { jsonBytes, type Page } from './pages.js';
 import { toRows, type Batch, type Draft, type Row } from './row.js';
 import type { Validator } from './validate.js';
 
@@ -152,7 +152,7 @@ async function* incomingRows(
         throw new InputError(`${placeOf(index)}: testCaseId "${cap(row.testCaseId, 80)}" is used twice.`);
       }
       seen.add(row.testCaseId);
-      bytes += JSON.stringify(row).length;
+      bytes += jsonBytes(row);
     }
     refuseTooLarge({ rows: seen.size, bytes });
     yield rows.filter((_row, index) => wanted(drafts[index] ?? {}));

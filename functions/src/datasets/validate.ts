@@ -5,6 +5,7 @@ import { runGuarded } from '../support/guard.js';
 import { cap, plural } from '../support/text.js';
 import type { Settings } from './dataset.js';
 import { MAX_ROW_BYTES } from './limits.js';
+import { jsonBytes } from './pages.js';
 import type { Batch, Draft } from './row.js';
 
 /** Says what is wrong with a row, if anything. */
@@ -44,7 +45,7 @@ export async function createValidator({ type, inputSchema, referenceSchema }: Se
 }
 
 function checkSize(row: Draft): string | undefined {
-  return Buffer.byteLength(JSON.stringify(row)) > MAX_ROW_BYTES
+  return jsonBytes(row) > MAX_ROW_BYTES
     ? `it is larger than the limit of ${MAX_ROW_BYTES / 2 ** 20} MB a row.`
     : undefined;
 }
