@@ -102,8 +102,15 @@ export function secretName(config: ModelConfig | undefined): string | undefined 
   return config?.provider === 'vertex' ? undefined : config?.apiKeyEnv;
 }
 
-/** The environment variables that hold the keys of a config's models, to be bound from Secret Manager. */
-export function secretNames(config: Models & { metrics?: readonly Models[] }): string[] {
-  const models = [config, ...(config.metrics ?? [])].flatMap(({ judge, embedder }) => [judge, embedder]);
-  return [...new Set(models.flatMap((model) => secretName(model) ?? []))];
+type SecretUser = Models & { secrets?: readonly string[] };
+
+/** The environment variables that a config's models and metrics read, to be bound from Secret Manager. */
+export function secretNames(config: Models & { metrics?: readonly SecretUser[] }): string[] {
+  const users: SecretUser[] = [{ judge: config.judge, embedder: config.embedder }, ...(config.metrics ?? [])];
+  const names = users.flatMap(({ judge, embedder, secrets = [] }) => [
+    secretName(judge),
+    secretName(embedder),
+    ...secrets,
+  ]);
+  return [...new Set(names.filter((name) => name !== undefined))];
 }
