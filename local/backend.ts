@@ -1,0 +1,74 @@
+import { once } from 'node:events';
+import { setTimeout } from 'node:timers/promises';
+import { Worker } from 'node:worker_threads';
+import { Counters } from './counters.js';
+import { StartError } from './errors.js';
+import { Dispatcher } from './events/dispatcher.js';
+import { subscriptionsOf, type Deliver, type Manifest } from './events/manifest.js';
+import type { FaultOptions } from './faults.js';
+import type { IndexFile } from './firestore/indexes.js';
+import type { FromWorker, ToWorker, WorkerData } from './worker.js';
+
+/** How long stopping waits for running functions. Their events are delivered again after a restart. */
+const STOP_GRACE_MS = 3000;
+
+export interface BackendOptions {
+  dataDir: string;
+  projectId: string;
+  /** The content of firestore.indexes.json. */
+  indexes: IndexFile;
+  /** How often every scheduled function runs, and expired documents are deleted. */
+  scheduleEveryMs: number;
+  /** The port of Firestore and Pub/Sub; any free one by default. */
+  firestorePort?: number;
+  faults?: FaultOptions;
+}
+
+export interface Backend {
+  grpcHost: string;
+  counters: Counters;
+  /** Sends the events that the manifest's functions listen to through `deliver`. A later call replaces both. */
+  deliverTo(manifest: Manifest, deliver: Deliver): void;
+  /** Keeps the database up for a short while, until running functions and `otherWork` have ended. */
+  stop(otherWork?: Promise<void>): Promise<void>;
+}
+
+/** Firestore, Pub/Sub and the scheduler, for functions that run anywhere. */
+export async function startBackend(options: BackendOptions): Promise<Backend> {
+  const { dataDir, projectId, indexes, scheduleEveryMs, firestorePort, faults } = options;
+  const counters = new Counters();
+  const workerData: WorkerData = {
+    options: { dataDir, projectId, indexes, scheduleEveryMs, firestorePort, faults },
+    counters: counters.memory,
+  };
+  // The parent's flags (--input-type, --import) are not meant for this thread.
+  const worker = new Worker(new URL('./worker.js', import.meta.url), { workerData, execArgv: [] });
+  const exited = new Promise((resolve) => worker.once('exit', resolve));
+  const send = (message: ToWorker): void => worker.postMessage(message);
+
+  const [started] = (await once(worker, 'message')) as [FromWorker];
+  if (started.type !== 'ready') {
+    await exited;
+    throw new StartError(started.type === 'refused' ? started.reason : 'The database did not start.');
+  }
+
+  const dispatcher = new Dispatcher(scheduleEveryMs, counters, (id) => send({ type: 'acknowledge', id }));
+  worker.on('message', (message: FromWorker) => {
+    if (message.type === 'event') dispatcher.add(message.delivery);
+  });
+
+  return {
+    grpcHost: started.grpcHost,
+    counters,
+    deliverTo(manifest, deliver) {
+      send({ type: 'subscribe', subscriptions: subscriptionsOf(manifest) });
+      dispatcher.deliverTo(manifest, deliver);
+    },
+    async stop(otherWork) {
+      const grace = setTimeout(STOP_GRACE_MS, undefined, { ref: false });
+      await Promise.race([Promise.all([dispatcher.stop(), otherWork]), grace]);
+      send({ type: 'stop' });
+      await exited;
+    },
+  };
+}

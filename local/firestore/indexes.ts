@@ -1,0 +1,181 @@
+import { invalid } from '../grpc/status.js';
+import { idKey, invert, prefixKey, valueKey } from './keys.js';
+import type { Fields, Value } from './messages.js';
+import { formatFieldPath, parseFieldPath, type DocumentName } from './names.js';
+import { getField } from './values.js';
+
+const MAX_ENTRIES = 40_000;
+/** What fits in an LMDB key. Production allows 7.5 KiB. */
+const MAX_ENTRY_BYTES = 4000;
+/** The start of the entries that order documents by their TTL field. */
+export const EXPIRY_PREFIX = prefixKey('expiry');
+
+interface FieldMode {
+  order?: string;
+  arrayConfig?: string;
+}
+
+/** firestore.indexes.json. */
+export interface IndexFile {
+  indexes?: { collectionGroup: string; queryScope?: string; fields: (FieldMode & { fieldPath: string })[] }[];
+  fieldOverrides?: {
+    collectionGroup: string;
+    fieldPath: string;
+    ttl?: boolean;
+    indexes?: (FieldMode & { queryScope?: string })[];
+  }[];
+}
+
+export type Mode = 'ASCENDING' | 'DESCENDING' | 'CONTAINS';
+
+export interface IndexField {
+  fieldPath: string;
+  mode: Mode;
+}
+
+export interface Index {
+  id: string;
+  /** The last is always `__name__`. */
+  fields: (IndexField & { path: string[] })[];
+}
+
+const DEFAULT_MODES: Mode[] = ['ASCENDING', 'DESCENDING', 'CONTAINS'];
+
+/** The indexes of the collections that share an id. */
+class Group {
+  readonly composites: Index[] = [];
+  /** Single-field indexes by path. A map's subfields inherit its modes, and all fields those of `*`. */
+  readonly overrides = new Map<string, { path: string[]; modes: Mode[] }>();
+  defaultModes = DEFAULT_MODES;
+  ttlPath?: string[];
+  /** The indexes named in the file, when `*` has turned off all others. */
+  private declared?: Index[];
+
+  singles(path: string[]): Index[] {
+    let modes: Mode[] | undefined;
+    for (let length = path.length; length > 0 && !modes; length--) {
+      modes = this.overrides.get(formatFieldPath(path.slice(0, length)))?.modes;
+    }
+    return (modes ?? this.defaultModes).map((mode) =>
+      createIndex([{ fieldPath: formatFieldPath(path), mode }]),
+    );
+  }
+
+  /** Every index in which a document may have an entry. */
+  indexesOf(fields: Fields): Index[] {
+    if (this.defaultModes.length > 0) return this.composites.concat(this.singlesIn(fields, []));
+    const overridden = [...this.overrides.values()].filter(({ modes }) => modes.length > 0);
+    this.declared ??= this.composites.concat(overridden.flatMap(({ path }) => this.singles(path)));
+    return this.declared.concat(
+      overridden.flatMap(({ path }) => this.singlesIn(getField(fields, path)?.mapValue?.fields ?? {}, path)),
+    );
+  }
+
+  private singlesIn(fields: Fields, parent: string[]): Index[] {
+    return Object.entries(fields).flatMap(([name, { mapValue }]) => {
+      const path = [...parent, name];
+      return this.singles(path).concat(mapValue ? this.singlesIn(mapValue.fields, path) : []);
+    });
+  }
+}
+
+/** Which indexes exist, and which entries a document has in them. */
+export class Indexes {
+  /** Changes when the entries must be built again. */
+  readonly version: string;
+  private readonly groups = new Map<string, Group>();
+
+  constructor({ indexes = [], fieldOverrides = [] }: IndexFile) {
+    this.version = JSON.stringify([indexes, fieldOverrides]);
+    for (const { collectionGroup, fields } of indexes.filter(coversCollection)) {
+      const modes = fields.map((field) => ({ fieldPath: field.fieldPath, mode: modeOf(field) }));
+      this.groupOf(collectionGroup).composites.push(createIndex(modes));
+    }
+    for (const { collectionGroup, fieldPath, ttl, indexes: singles = [] } of fieldOverrides) {
+      const group = this.groupOf(collectionGroup);
+      const modes = singles.filter(coversCollection).map(modeOf);
+      const path = parseFieldPath(fieldPath);
+      if (fieldPath === '*') group.defaultModes = modes;
+      else group.overrides.set(formatFieldPath(path), { path, modes });
+      if (ttl) group.ttlPath = path;
+    }
+  }
+
+  /** The indexes that might serve a query on these fields. */
+  candidates(collectionId: string, fieldPaths: string[]): Index[] {
+    const group = this.groupOf(collectionId);
+    const paths = fieldPaths.filter((fieldPath) => fieldPath !== '__name__').map(parseFieldPath);
+    return group.composites.concat(paths.flatMap((path) => group.singles(path)));
+  }
+
+  /** Each entry's key, and its content: the document's id, or for its expiry its whole name. */
+  entriesOf(name: DocumentName, fields: Fields | undefined): Map<string, string> {
+    const entries = new Map<string, string>();
+    if (!fields) return entries;
+    const group = this.groupOf(name.collectionId);
+    for (const index of group.indexesOf(fields)) {
+      for (const key of entryKeys(index, name, fields)) {
+        if (key.length > MAX_ENTRY_BYTES) throw invalid(`An index entry of ${name.path} is too large.`);
+        entries.set(key, name.id);
+      }
+    }
+    if (entries.size > MAX_ENTRIES) throw invalid(`Too many index entries for ${name.path}.`);
+    const expiry = group.ttlPath && getField(fields, group.ttlPath);
+    if (expiry?.timestampValue)
+      entries.set(EXPIRY_PREFIX + valueKey(expiry) + prefixKey(name.full), name.full);
+    return entries;
+  }
+
+  private groupOf(collectionId: string): Group {
+    const group = this.groups.get(collectionId) ?? new Group();
+    this.groups.set(collectionId, group);
+    return group;
+  }
+}
+
+export function directed(key: string, mode: Mode): string {
+  return mode === 'DESCENDING' ? invert(key) : key;
+}
+
+/** Firestore breaks ties by name, in the direction of the last field. */
+export function withName(fields: IndexField[]): IndexField[] {
+  const last = fields.at(-1);
+  if (last?.fieldPath === '__name__') return fields;
+  return [
+    ...fields,
+    { fieldPath: '__name__', mode: last?.mode === 'DESCENDING' ? 'DESCENDING' : 'ASCENDING' },
+  ];
+}
+
+function createIndex(declared: IndexField[]): Index {
+  const fields = withName(declared).map(({ fieldPath, mode }) => {
+    const path = parseFieldPath(fieldPath);
+    return { fieldPath: formatFieldPath(path), mode, path };
+  });
+  return { id: fields.map(({ fieldPath, mode }) => `${fieldPath} ${mode}`).join(), fields };
+}
+
+function entryKeys(index: Index, name: DocumentName, fields: Fields): string[] {
+  let keys = [''];
+  for (const { fieldPath, path, mode } of index.fields) {
+    const parts = fieldPath === '__name__' ? [idKey(name.id)] : indexedKeys(getField(fields, path), mode);
+    if (parts.length === 0) return [];
+    keys = keys.flatMap((key) => parts.map((part) => key + directed(part, mode)));
+  }
+  const prefix = prefixKey(name.collection, index.id);
+  return keys.map((key) => prefix + key);
+}
+
+export function indexedKeys(value: Value | undefined, mode: Mode): string[] {
+  if (mode === 'CONTAINS') return value?.arrayValue?.values.map(valueKey) ?? [];
+  return value ? [valueKey(value)] : [];
+}
+
+function modeOf({ order, arrayConfig }: FieldMode): Mode {
+  if (arrayConfig) return 'CONTAINS';
+  return order === 'DESCENDING' ? 'DESCENDING' : 'ASCENDING';
+}
+
+function coversCollection({ queryScope = 'COLLECTION' }: { queryScope?: string }): boolean {
+  return queryScope === 'COLLECTION';
+}

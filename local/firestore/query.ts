@@ -1,0 +1,61 @@
+import { invalid, unimplemented } from '../grpc/status.js';
+import type { Documents } from './documents.js';
+import { holds } from './filters.js';
+import { toBytes } from './keys.js';
+import { documentCodec, type Query } from './messages.js';
+import { planQuery, type Scan } from './plan.js';
+
+interface Match {
+  /** Its place in the query's order, which no other document shares. */
+  position: string;
+  read(): Buffer;
+}
+
+/** The encoded documents that a query selects, in order. */
+export function runQuery(documents: Documents, parent: string, query: Query): Buffer[] {
+  const [from] = query.from;
+  if (!from || from.allDescendants) throw unimplemented('collection group queries');
+  if (query.findNearest) throw unimplemented('vector search');
+  const limit = query.limit?.value ?? Infinity;
+  if (limit < 0 || query.offset < 0) throw invalid('A limit or offset is negative.');
+
+  const collection = `${parent}/${from.collectionId}`;
+  const scans = planQuery(documents.indexes, collection, query).map((scan) =>
+    matchesOf(documents, collection, scan),
+  );
+  const found: Buffer[] = [];
+  try {
+    const heads = scans.map((scan) => scan.next().value);
+    while (found.length < query.offset + limit) {
+      const first = heads.reduce((a, b) => (!a || (b && b.position < a.position) ? b : a));
+      if (!first) break;
+      found.push(first.read());
+      // A document may match several disjunctions.
+      for (const [i, scan] of scans.entries())
+        if (heads[i]?.position === first.position) heads[i] = scan.next().value;
+    }
+  } finally {
+    for (const scan of scans) scan.return(undefined);
+  }
+  // Skipped documents are billed, and so is a query that finds nothing.
+  documents.counters.add('reads', Math.max(found.length, 1));
+  return found.slice(query.offset);
+}
+
+function* matchesOf(documents: Documents, collection: string, scan: Scan): Generator<Match, undefined> {
+  if (scan.start >= scan.end) return;
+  const { storage } = documents;
+  const range = { start: toBytes(scan.start), end: toBytes(scan.end) };
+  for (const { key, value } of (scan.indexed ? storage.entries : storage.documents).getRange(range)) {
+    const read = (): Buffer => {
+      const bytes = typeof value === 'string' ? documents.readBytes({ collection, id: value }) : value;
+      if (!bytes) throw new Error(`An index of ${collection} names a document that does not exist.`);
+      return bytes;
+    };
+    if (scan.remaining.length > 0) {
+      const document = documentCodec.decode(read());
+      if (!scan.remaining.every((condition) => holds(condition, document))) continue;
+    }
+    yield { position: key.toString('latin1', scan.prefix.length), read };
+  }
+}

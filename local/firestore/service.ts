@@ -1,0 +1,80 @@
+import type { Faults } from '../faults.js';
+import { joinFields } from '../grpc/protos.js';
+import type { Method } from '../grpc/server.js';
+import { Code, StatusError, unimplemented } from '../grpc/status.js';
+import { commit } from './commit.js';
+import type { Documents } from './documents.js';
+import { batchGetRequest, commitRequest, commitResponse, documentCodec, queryRequest } from './messages.js';
+import { timestampCodec, toTimestamp, type Fields } from './messages.js';
+import { parseFieldPath, parseName } from './names.js';
+import { runQuery } from './query.js';
+import { getField, setField } from './values.js';
+
+// Field numbers, for the responses that carry stored documents without decoding them.
+const BATCH_GET = { found: 1, missing: 2, readTime: 4 };
+const RUN_QUERY = { document: 1, readTime: 3 };
+
+export function firestoreMethods(documents: Documents, faults: Faults): [string, Method][] {
+  const readTimeOf = ({ consistencySelector }: { consistencySelector?: string }): Buffer => {
+    if (consistencySelector) throw unimplemented('transactions or reads of the past');
+    return timestampCodec.encode(toTimestamp(documents.storage.now()));
+  };
+
+  const injected = (what: string): StatusError => {
+    // The client retries the first by itself and hands the second to its caller.
+    const code = faults.random() < 0.5 ? Code.UNAVAILABLE : Code.DEADLINE_EXCEEDED;
+    return new StatusError(code, `Injected fault: ${what}.`);
+  };
+
+  const commitMethod: Method = (bytes) => {
+    const { writes } = commitRequest.decode(bytes);
+    if (faults.pick('failedCommits')) throw injected('the commit failed');
+    const response = commit(documents, writes);
+    if (faults.pick('halfAnsweredCommits')) throw injected('the commit was stored but its answer was lost');
+    return [commitResponse.encode(response)];
+  };
+
+  const batchGet: Method = (bytes) => {
+    const request = batchGetRequest.decode(bytes);
+    const readTime = readTimeOf(request);
+    const select = selector(request.mask?.fieldPaths);
+    const responses = [...new Set(request.documents)].map((name) => {
+      const found = documents.readBytes(parseName(name));
+      return joinFields(found ? [BATCH_GET.found, select(found)] : [BATCH_GET.missing, Buffer.from(name)], [
+        BATCH_GET.readTime,
+        readTime,
+      ]);
+    });
+    documents.counters.add('reads', responses.length);
+    return responses;
+  };
+
+  const query: Method = (bytes) => {
+    const request = queryRequest.decode(bytes);
+    const readTime = readTimeOf(request);
+    const select = selector(request.structuredQuery.select?.fields.map(({ fieldPath }) => fieldPath));
+    const found = runQuery(documents, request.parent, request.structuredQuery);
+    if (found.length === 0) return [joinFields([RUN_QUERY.readTime, readTime])];
+    return found.map((each) =>
+      joinFields([RUN_QUERY.document, select(each)], [RUN_QUERY.readTime, readTime]),
+    );
+  };
+
+  return [
+    ['/google.firestore.v1.Firestore/Commit', commitMethod],
+    ['/google.firestore.v1.Firestore/BatchGetDocuments', batchGet],
+    ['/google.firestore.v1.Firestore/RunQuery', query],
+  ];
+}
+
+/** Cuts an encoded document down to the given fields, if any are given. */
+function selector(fieldPaths: string[] | undefined): (bytes: Buffer) => Buffer {
+  if (!fieldPaths) return (bytes) => bytes;
+  const paths = fieldPaths.map(parseFieldPath);
+  return (bytes) => {
+    const { name, fields: all, createTime, updateTime } = documentCodec.decode(bytes);
+    const fields: Fields = {};
+    for (const path of paths) setField(fields, path, getField(all, path));
+    return documentCodec.encode({ name, fields, createTime, updateTime });
+  };
+}

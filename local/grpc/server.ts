@@ -1,0 +1,90 @@
+import { createServer, type ServerHttp2Session, type ServerHttp2Stream } from 'node:http2';
+import { listen } from '../listen.js';
+import { Code, invalid, StatusError, unimplemented } from './status.js';
+
+/** Answers one encoded request with encoded responses: one, or a stream's worth. */
+export type Method = (request: Buffer) => Buffer[];
+
+/** Firestore's limit. Pub/Sub's is a little lower. */
+const MAX_REQUEST_BYTES = 10 * 2 ** 20;
+/** A compression flag and a length precede each message. */
+const PREFIX_BYTES = 5;
+const WINDOW_BYTES = 16 * 2 ** 20;
+const HEADERS = { ':status': 200, 'content-type': 'application/grpc' };
+
+/**
+ * Serves gRPC straight on HTTP/2. Every answer is known in full at once, so a stream of a hundred documents
+ * leaves in one write, where @grpc/grpc-js waits for each message's write before it starts the next.
+ */
+export async function startGrpcServer(
+  port: number,
+  findMethod: (path: string) => Method | undefined,
+): Promise<{ host: string; close(): Promise<void> }> {
+  const sessions = new Set<ServerHttp2Session>();
+  // Past its default of 10 MB of buffered answers, a session refuses new calls.
+  const server = createServer({ maxSessionMemory: 4096, settings: { initialWindowSize: WINDOW_BYTES } });
+  server.on('session', (session) => {
+    sessions.add(session);
+    session.setLocalWindowSize(WINDOW_BYTES);
+    session.on('close', () => sessions.delete(session));
+  });
+  server.on('stream', (stream: ServerHttp2Stream, { ':path': path = '' }) => {
+    // The caller has gone, so there is no one to tell.
+    stream.on('error', () => stream.destroy());
+    const method = findMethod(path);
+    if (method) answer(stream, method);
+    else fail(stream, unimplemented(path));
+  });
+
+  return {
+    host: await listen(server, port),
+    close: () =>
+      new Promise((resolve) => {
+        server.close(() => resolve());
+        for (const session of sessions) session.destroy();
+      }),
+  };
+}
+
+function answer(stream: ServerHttp2Stream, method: Method): void {
+  const chunks: Buffer[] = [];
+  let size = -PREFIX_BYTES;
+  stream.on('data', (chunk: Buffer) => {
+    size += chunk.length;
+    if (size <= MAX_REQUEST_BYTES) chunks.push(chunk);
+  });
+  stream.on('end', () => {
+    if (stream.closed) return;
+    try {
+      if (size > MAX_REQUEST_BYTES) {
+        throw invalid(`Request payload size exceeds the limit: ${MAX_REQUEST_BYTES} bytes.`);
+      }
+      const request = Buffer.concat(chunks);
+      if (request[0]) throw unimplemented('compressed gRPC messages');
+      // Half a commit can still be a valid message.
+      if (size < 0 || request.readUInt32BE(1) !== size) throw invalid('The request was cut short.');
+      const body = frame(method(request.subarray(PREFIX_BYTES)));
+      stream.respond(HEADERS, { waitForTrailers: true });
+      stream.once('wantTrailers', () => stream.sendTrailers({ 'grpc-status': 0 }));
+      stream.end(body);
+    } catch (error) {
+      fail(stream, error instanceof StatusError ? error : new StatusError(Code.INTERNAL, String(error)));
+    }
+  });
+}
+
+function frame(messages: Buffer[]): Buffer {
+  const body = Buffer.allocUnsafe(messages.reduce((size, { length }) => size + PREFIX_BYTES + length, 0));
+  let offset = 0;
+  for (const message of messages) {
+    offset = body.writeUInt32BE(message.length, body.writeUInt8(0, offset));
+    offset += message.copy(body, offset);
+  }
+  return body;
+}
+
+function fail(stream: ServerHttp2Stream, { code, message }: StatusError): void {
+  if (stream.closed) return;
+  const text = encodeURI(message.slice(0, 1000).toWellFormed());
+  stream.respond({ ...HEADERS, 'grpc-status': code, 'grpc-message': text }, { endStream: true });
+}

@@ -1,0 +1,105 @@
+import { createServer } from 'node:http';
+import express, { type Express, type NextFunction, type Request, type Response } from 'express';
+import type { Backend, BackendOptions } from '../backend.js';
+import type { CloudFunctions } from '../functions.js';
+import { listen } from '../listen.js';
+import { readBody } from './body.js';
+import { checkOrigin } from './origin.js';
+import { Refusal, refuse } from './refusal.js';
+
+/** Longer than clients keep an idle connection, so that none is closed just as it is reused. */
+const KEEP_ALIVE_MS = 120_000;
+const CLOSE_GRACE_MS = 3000;
+
+export interface HttpOptions {
+  port: number;
+  /** Sends a path, and all below it, to an HTTP function. The first match wins. */
+  rewrites: { prefix: string; functionName: string }[];
+  /** Static files for all other paths, with `index.html` for those that name no file. */
+  publicDir?: string;
+  /** Sent with the static files. */
+  headers?: Record<string, string>;
+  maxBodyBytes: number;
+}
+
+type Options = HttpOptions & Pick<BackendOptions, 'projectId' | 'faults'>;
+
+/** Stands for Hosting and, behind its rewrites, the Functions Framework. */
+export async function startHttpServer(
+  options: Options,
+  backend: Backend,
+  served: () => CloudFunctions | undefined,
+): Promise<{ url: string; close(): Promise<void> }> {
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, createApp(options, backend, served));
+  return {
+    url: `http://${await listen(server, options.port)}`,
+    close: () =>
+      new Promise((resolve) => {
+        // A connection stays open after the answer that it is waiting for, so keep closing the idle ones.
+        const idle = setInterval(() => server.closeIdleConnections(), 10);
+        const rest = setTimeout(() => server.closeAllConnections(), CLOSE_GRACE_MS);
+        server.close(() => {
+          clearInterval(idle);
+          clearTimeout(rest);
+          resolve();
+        });
+      }),
+  };
+}
+
+function createApp(options: Options, backend: Backend, served: () => CloudFunctions | undefined): Express {
+  const { counters, grpcHost } = backend;
+  const app = express().enable('trust proxy').disable('x-powered-by').set('etag', false);
+  const rewrites = options.rewrites.map((each) => ({ ...each, prefix: each.prefix.replace(/\/?$/, '/') }));
+
+  app.use(async (request, response, next) => {
+    checkOrigin(request.headers);
+    if (!served()) throw new Refusal(503, 'The server is starting.');
+    const rewrite = rewrites.find(({ prefix }) => `${request.path}/`.startsWith(prefix));
+    if (!rewrite) return next();
+    // As in the Functions Framework, a request without a content type has no rawBody.
+    if (request.headers['content-type']) {
+      Object.assign(request, { rawBody: await readBody(request, options.maxBodyBytes) });
+    }
+    const handler = served()?.get(rewrite.functionName);
+    if (!handler) throw new Refusal(404, `There is no function named ${rewrite.functionName}.`);
+    counters.add('invocations');
+    await handler(request, response);
+  });
+
+  app.get('/local/usage', (_, response) => {
+    response.json({ ...counters.usage(), ...(options.faults && { faults: counters.faults() }) });
+  });
+  app.get('/local/info', (_, response) => {
+    response.json({ projectId: options.projectId, grpcHost });
+  });
+  if (options.publicDir) serveFiles(app, options.publicDir, options.headers ?? {});
+  app.use((request) => {
+    throw notFound(request);
+  });
+
+  app.use(async (error: unknown, request: Request, response: Response, next: NextFunction) => {
+    if (response.headersSent) return next(error);
+    if (!(error instanceof Refusal)) console.error(`${request.method} ${request.path} failed:`, error);
+    await refuse(request, response, error instanceof Refusal ? error : new Refusal(500, 'Internal error.'));
+  });
+  return app;
+}
+
+function serveFiles(app: Express, root: string, headers: Record<string, string>): void {
+  app.use((_, response, next) => {
+    response.set(headers);
+    next();
+  });
+  app.use(express.static(root));
+  app.use((request, response, next) => {
+    if (request.method !== 'GET' && request.method !== 'HEAD') return next();
+    response.sendFile('index.html', { root }, (error) => {
+      if (error && !response.headersSent) next(notFound(request));
+    });
+  });
+}
+
+function notFound({ method, path }: Request): Refusal {
+  return new Refusal(404, `Nothing answers ${method} ${path}.`);
+}

@@ -1,0 +1,77 @@
+// The thread that holds the database and answers gRPC, so that functions have the main thread to themselves.
+import { parentPort, receiveMessageOnPort, workerData, type MessagePort } from 'node:worker_threads';
+import type { BackendOptions } from './backend.js';
+import { Counters } from './counters.js';
+import { StartError } from './errors.js';
+import type { Delivery, Subscription } from './events/manifest.js';
+import { Outbox } from './events/outbox.js';
+import { pubsubMethods } from './events/pubsub.js';
+import { Faults } from './faults.js';
+import { Documents } from './firestore/documents.js';
+import { Indexes } from './firestore/indexes.js';
+import { firestoreMethods } from './firestore/service.js';
+import { startGrpcServer } from './grpc/server.js';
+import { Storage } from './storage.js';
+
+export interface WorkerData {
+  options: BackendOptions;
+  counters: SharedArrayBuffer;
+}
+
+export type ToWorker =
+  | { type: 'subscribe'; subscriptions: Subscription[] }
+  | { type: 'acknowledge'; id: number }
+  | { type: 'stop' };
+
+export type FromWorker =
+  | { type: 'ready'; grpcHost: string }
+  | { type: 'refused'; reason: string }
+  | { type: 'event'; delivery: Delivery };
+
+const parent = parentPort as MessagePort;
+const send = (message: FromWorker): void => parent.postMessage(message);
+
+async function serve(storage: Storage, { options, counters: memory }: WorkerData): Promise<void> {
+  const counters = new Counters(memory);
+  const faults = new Faults(options.faults, counters);
+  const outbox = new Outbox(storage, faults, (delivery) => send({ type: 'event', delivery }));
+  const documents = new Documents(storage, new Indexes(options.indexes), outbox, counters);
+  const methods = new Map([
+    ...firestoreMethods(documents, faults),
+    ...pubsubMethods(storage, outbox, faults, counters),
+  ]);
+
+  let stop: () => void;
+  const stopped = new Promise<void>((resolve) => (stop = resolve));
+  const receive = (message: ToWorker): void => {
+    if (message.type === 'subscribe') outbox.subscribe(message.subscriptions);
+    else if (message.type === 'acknowledge') outbox.acknowledge(message.id);
+    else stop();
+  };
+  const server = await startGrpcServer(options.firestorePort ?? 0, (path) => {
+    // A call made just after functions were served must not overtake their subscriptions.
+    for (let next; (next = receiveMessageOnPort(parent));) receive(next.message as ToWorker);
+    return methods.get(path);
+  });
+  const expiry = setInterval(() => documents.deleteExpired(), options.scheduleEveryMs);
+  parent.on('message', receive);
+  send({ type: 'ready', grpcHost: server.host });
+
+  await stopped;
+  clearInterval(expiry);
+  await server.close();
+  outbox.close();
+}
+
+let storage: Storage | undefined;
+try {
+  const data = workerData as WorkerData;
+  storage = await Storage.open(data.options.dataDir);
+  await serve(storage, data);
+} catch (error) {
+  if (!(error instanceof StartError)) throw error;
+  send({ type: 'refused', reason: error.message });
+} finally {
+  await storage?.close();
+  parent.close();
+}
