@@ -34,9 +34,8 @@ export function createJudging(options: PayerOptions): Judging {
     const payForJob = <T>(call: PaidCall<T>): Promise<T> =>
       pay(call, payee).catch((error: unknown) => {
         if (error instanceof Held) hold = error.hold;
-        if (!(error instanceof BadReply)) throw error;
-        badReply = cap(error.reply, MAX_KEPT_REPLY);
-        throw new Error(`The judge's reply ${error.message}.`);
+        if (error instanceof BadReply) badReply = cap(error.reply, MAX_KEPT_REPLY);
+        throw error;
       });
 
     const scores = await run(createTools(job.metric, payForJob));

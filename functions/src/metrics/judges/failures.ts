@@ -14,10 +14,10 @@ export class Held extends Error {
 /** The judge answered, and the answer is no verdict. */
 export class BadReply extends Error {
   constructor(
-    problem: string,
+    readonly problem: string,
     readonly reply: string,
   ) {
-    super(problem);
+    super(`The judge's reply ${problem}.`);
   }
 }
 

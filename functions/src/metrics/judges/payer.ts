@@ -86,7 +86,7 @@ export function createPayer({ ledger, budget, account, cache }: PayerOptions): P
 
     const ask = (problem?: string): Promise<T> => patience.retry(() => slot(attempt, problem));
     return ask().catch((error: unknown) => {
-      if (error instanceof BadReply) return ask(error.message);
+      if (error instanceof BadReply) return ask(error.problem);
       throw error;
     });
   }
