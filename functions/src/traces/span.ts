@@ -53,3 +53,21 @@ export interface Trace {
 export function millisOf(time: Nanos): number {
   return Number(time.slice(0, -6)) + Number(time.slice(-6)) / 1e6;
 }
+
+/** To the microsecond, which is as exact as every wire format is. Absent while the span is open. */
+export function durationOf({ start, end }: Span): number | undefined {
+  return end === undefined ? end : Math.max(0, Math.round((millisOf(end) - millisOf(start)) * 1000) / 1000);
+}
+
+export function compareNanos(a: Nanos, b: Nanos): number {
+  return a.length - b.length || (a < b ? -1 : a > b ? 1 : 0);
+}
+
+function sequenceOf(span: Span): number {
+  return Number(span.attributes['tracegrade.sequence']) || 0;
+}
+
+/** Starts are often whole milliseconds. Sorting is stable, so what still ties stays in order of arrival. */
+export function byStart(a: Span, b: Span): number {
+  return compareNanos(a.start, b.start) || sequenceOf(a) - sequenceOf(b);
+}

@@ -1,0 +1,96 @@
+import { MAX_FLOW_DEPTH } from '../traces/limits.js';
+import { byRank, type Node } from '../traces/tree.js';
+
+/** A span that a case is cut from. */
+export interface Flow {
+  node: Node;
+  name: string;
+  outermost: boolean;
+  /** The span and its subtree, each parent before its children. */
+  subtree: Node[];
+}
+
+/** What lies above a span. */
+interface Above {
+  /** How many flows, whether or not they have ended. */
+  flows: number;
+  /** Whether one of them is a case. */
+  cut: boolean;
+  /** Whether the top of this tree is known to be all there is. */
+  whole: boolean;
+  /** The flow whose name the root has taken, and which is therefore no second case. */
+  namesake?: Node;
+}
+
+const SERVER_KIND = 2;
+
+/** The flows that are ready to be cut, outermost first. `settled` means that no more spans are expected. */
+export function findFlows(nodes: Node[], settled: boolean): Flow[] {
+  const flows: Flow[] = [];
+  const below: Above[] = [];
+  for (const node of nodes) {
+    const { span, reading, parent } = node;
+    const wraps = !parent && wrapsWork(node, nodes);
+    const above = (parent && below[parent.index]) ?? {
+      flows: 0,
+      cut: false,
+      whole: settled || (!node.orphan && !!span.end),
+      namesake: wraps && isRequest(node) ? soleFlow(node, nodes) : undefined,
+    };
+    const isFlow = (wraps || isOwnFlow(node)) && node !== above.namesake && above.flows < MAX_FLOW_DEPTH;
+    const cut = isFlow && !!span.end && (above.whole || reading.flow === 'declared');
+    if (cut) {
+      const alone = above.flows === 0 && reading.place !== 'inside';
+      flows.push({
+        node,
+        name: (!parent && above.namesake?.name) || node.name,
+        outermost: !above.cut && (settled || alone),
+        subtree: nodes.slice(node.index, node.after),
+      });
+    }
+    // A wrapper that is not yet a case may never be one, and must not hold back a declared flow under it.
+    const counts = cut || (isFlow && !wraps);
+    below[node.index] = counts ? { ...above, flows: above.flows + 1, cut: above.cut || cut } : above;
+  }
+  return flows.sort((a, b) => Number(b.outermost) - Number(a.outermost) || byRank(a.node, b.node));
+}
+
+/** Every link of a chain is itself a chain, so only the top one is a flow. */
+function isOwnFlow({ reading, parent }: Node): boolean {
+  return !!reading.flow || (reading.type === 'chain' && (parent?.reading.type ?? 'other') === 'other');
+}
+
+/** The spans of a subtree that `matches`, without looking inside them. */
+export function topmost(top: Node, nodes: Node[], matches: (node: Node) => boolean): Node[] {
+  const found: Node[] = [];
+  const offset = nodes[0]?.index ?? 0;
+  let node = nodes[top.index - offset];
+  while (node && node.index < top.after) {
+    const matched = matches(node);
+    if (matched) found.push(node);
+    node = nodes[(matched ? node.after : node.index + 1) - offset];
+  }
+  return found;
+}
+
+function isWork(node: Node): boolean {
+  return isOwnFlow(node) || node.reading.type === 'model' || node.reading.type === 'agent';
+}
+
+/** Whether there is LLM work here that no declared flow accounts for. */
+function wrapsWork(top: Node, nodes: Node[]): boolean {
+  return (
+    top.reading.place !== 'inside' &&
+    topmost(top, nodes, isWork).some(({ reading }) => reading.flow !== 'declared' && !reading.place)
+  );
+}
+
+/** A request's name, such as `POST`, says little about the work. */
+function isRequest({ span, reading }: Node): boolean {
+  return reading.type === 'other' && span.kind === SERVER_KIND;
+}
+
+function soleFlow(top: Node, nodes: Node[]): Node | undefined {
+  const [first, second] = topmost(top, nodes, isWork);
+  return !second && first?.reading.flow ? first : undefined;
+}

@@ -1,0 +1,68 @@
+import type { Message } from '../messages.js';
+import type { Span, SpanEvent, SpanLog } from '../span.js';
+
+/** `other` is a span that no convention knows, such as an HTTP request or the app's own wrapper. */
+export const STEP_TYPES = [
+  'flow',
+  'agent',
+  'chain',
+  'model',
+  'tool',
+  'retriever',
+  'embedder',
+  'prompt',
+  'evaluator',
+  'step',
+  'other',
+] as const;
+export type StepType = (typeof STEP_TYPES)[number];
+
+export interface ModelCall {
+  /** The name that was asked for, which stays the same when the provider answers with a dated one. */
+  model?: string;
+  responseId?: string;
+  inputTokens?: number;
+  outputTokens?: number;
+  /** The reply asked for tools, whether or not the calls were recorded. */
+  wantsTools?: boolean;
+}
+
+/** What a span means. Functions stand for what costs parsing: most of it is never asked for. */
+export interface Reading {
+  type: StepType;
+  /** The app's own name for the step, where the span's name is a generic one. */
+  name?: string;
+  /**
+   * `declared`: the framework says that this is a unit of work, so it is a case as soon as it ends.
+   * `named`: it is a case once its trace's root is known.
+   */
+  flow?: 'declared' | 'named';
+  /** Where the framework says the span is, which holds even if its ancestors have not arrived. */
+  place?: 'root' | 'inside';
+  /** It is part of an evaluator's work. */
+  evaluating?: boolean;
+  /** Its start and end are not those of the work. */
+  untimed?: boolean;
+  input?: () => unknown;
+  output?: () => unknown;
+  /** What a model was sent, and what it replied. */
+  prompt?: () => Message[];
+  reply?: () => Message | undefined;
+  call?: () => ModelCall;
+  /** What a retriever found, or nothing if that was not recorded. */
+  documents?: () => unknown[] | undefined;
+  toolCallId?: string;
+  /** How to get what is missing recorded. */
+  advice?: { content?: string; usage?: string };
+}
+
+/** One framework's way of describing LLM work in spans. */
+export interface Convention {
+  /** Gives nothing for a span of another convention. */
+  read(span: Span, logs: SpanLog[]): Reading | undefined;
+  /** Attributes that hold these ids, on any span. */
+  sessionKeys?: string[];
+  userKeys?: string[];
+  /** Names of the log records that `read` needs. All others are dropped on arrival. */
+  events?: SpanEvent['name'][];
+}

@@ -1,0 +1,26 @@
+import type { Span, SpanLog } from '../span.js';
+import type { Convention, Reading } from './convention.js';
+import { genkit } from './genkit.js';
+
+/** The first that knows a span reads it. Several frameworks add some GenAI attributes to their own, so GenAI is last. */
+const CONVENTIONS: Convention[] = [genkit];
+
+export const SESSION_KEYS = ['session.id', ...CONVENTIONS.flatMap(({ sessionKeys }) => sessionKeys ?? [])];
+export const USER_KEYS = ['user.id', 'enduser.id', ...CONVENTIONS.flatMap(({ userKeys }) => userKeys ?? [])];
+export const RELEASE_KEYS = ['tracegrade.release', 'service.version', 'faas.version'];
+export const LABEL_KEYS = ['batchRun'];
+export const RUN_KEY = 'tracegrade.run';
+
+const EVENTS = new Set(CONVENTIONS.flatMap(({ events }) => events ?? []));
+
+export function isMessageEvent(name: string): boolean {
+  return EVENTS.has(name);
+}
+
+export function readSpan(span: Span, logs: SpanLog[]): Reading {
+  for (const convention of CONVENTIONS) {
+    const reading = convention.read(span, logs);
+    if (reading) return reading;
+  }
+  return { type: 'other' };
+}

@@ -1,0 +1,52 @@
+import { z } from 'zod';
+import { structureOrText } from './values.js';
+
+const toolUse = { id: z.string().optional(), name: z.string().optional() };
+
+/** One turn of a conversation, whichever framework recorded it. */
+export const messageSchema = z.object({
+  /** `system`, `user`, `assistant`, `tool`, or the framework's own word for anything else. */
+  role: z.string(),
+  text: z.string().optional(),
+  toolCalls: z.array(z.object({ ...toolUse, arguments: z.unknown().optional() })).optional(),
+  toolResults: z.array(z.object({ ...toolUse, result: z.unknown().optional() })).optional(),
+});
+export type Message = z.infer<typeof messageSchema>;
+
+/** A piece of a message. Pieces of other kinds (media, reasoning) stay in the span's attributes. */
+export interface Part {
+  text?: unknown;
+  toolCall?: NonNullable<Message['toolCalls']>[number];
+  toolResult?: NonNullable<Message['toolResults']>[number];
+}
+
+const ROLES = new Map([
+  ['model', 'assistant'],
+  ['ai', 'assistant'],
+  ['human', 'user'],
+  ['developer', 'system'],
+  ['function', 'tool'],
+]);
+
+export function toMessage(role: unknown, parts: Part[]): Message {
+  const name = typeof role === 'string' ? role.toLowerCase() : 'user';
+  const message: Message = { role: ROLES.get(name) ?? name };
+  // A model's text parts are chunks of one text. A user's are separate paragraphs.
+  const separator = message.role === 'assistant' ? '' : '\n';
+  for (const { text, toolCall, toolResult } of parts) {
+    if (typeof text === 'string') message.text = message.text ? message.text + separator + text : text;
+    if (toolCall) (message.toolCalls ??= []).push(toolCall);
+    if (toolResult) (message.toolResults ??= []).push(toolResult);
+  }
+  return message;
+}
+
+/** The user's last turn. Some providers send tools' results in the user's role; those are not turns. */
+export function questionOf(messages: Message[]): string | undefined {
+  return messages.findLast(({ role, text, toolResults }) => role === 'user' && (text || !toolResults))?.text;
+}
+
+/** A reply's text, or its value if the text is a JSON object or list. A reply that only calls tools has none. */
+export function answerOf(reply: Message | undefined): unknown {
+  return reply?.toolCalls && !reply.text ? undefined : structureOrText(reply?.text);
+}
