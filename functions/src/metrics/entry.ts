@@ -34,6 +34,7 @@ const codeMetricSchema = z.strictObject({
     .optional(),
   prompt: z.string().optional(),
   calls: z.number().nonnegative().optional(),
+  setup: functionSchema<NonNullable<Metric['setup']>>().optional(),
   score: functionSchema<Metric['score']>(),
   aggregate: functionSchema<NonNullable<Metric['aggregate']>>().optional(),
 });

@@ -53,6 +53,10 @@ export function resolveFields(metric: CatalogueMetric, row: CaseRow): Resolved {
   for (const [name, input] of Object.entries(metric.inputs)) {
     const source = sourceOf(name, input, fields);
     const given = source === undefined ? input.default : fields[source];
+    // A mapping or an extractor was to fill it and could not. A stand-in would hide that.
+    if (source !== name && !input.optional && own(fields.absent, name) !== undefined) {
+      return { skipped: whyAbsent(fields, name) };
+    }
     if (given === undefined) {
       if (input.optional) continue;
       return {

@@ -17,7 +17,8 @@ export type Input = z.infer<typeof inputSchema>;
 
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 
-function parsed(value: unknown): unknown {
+/** Reads text as JSON, giving undefined if it is not. Any other value is left as it is. */
+export function fromJsonText(value: unknown): unknown {
   try {
     return typeof value === 'string' ? parseJson(value) : value;
   } catch {
@@ -33,11 +34,11 @@ const CONVERSIONS: Record<NonNullable<Input['type']>, (value: unknown) => unknow
     return Number.isFinite(number) ? number : undefined;
   },
   boolean(value) {
-    const flag = typeof value === 'string' ? parsed(value.toLowerCase()) : value;
+    const flag = typeof value === 'string' ? fromJsonText(value.toLowerCase()) : value;
     return typeof flag === 'boolean' ? flag : undefined;
   },
-  list: (value) => [parsed(value)].find(Array.isArray),
-  object: (value) => [parsed(value)].find(isObject),
+  list: (value) => [fromJsonText(value)].find(Array.isArray),
+  object: (value) => [fromJsonText(value)].find(isObject),
 };
 
 /** Gives a value the declared type, or throws an error that names the input. */

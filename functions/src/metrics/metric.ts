@@ -98,6 +98,8 @@ export interface Metric<F = Fields, I extends Inputs = Inputs> {
   prompt?: string;
   /** Judge calls per case, for estimates. The default is 1. */
   calls?: number;
+  /** Runs before each batch of cases and outside their time limit: the place to load a library. */
+  setup?: () => Promise<void>;
   score: (fields: F, tools: JudgeTools) => MetricResult | Promise<MetricResult>;
   /** Runs once after a run, over the rows that were scored. */
   aggregate?: (rows: ScoredRow<F>[], tools: AggregateTools) => unknown;

@@ -23,6 +23,7 @@ interface ScoringOptions {
 
 /** A judge's calls have deadlines of their own, and may first wait their turn. */
 const PAID_SETTLE_MS = 600_000;
+const SETUP_MS = 30_000;
 
 const refuseTool = (): never => {
   throw new Error('A metric that asks a model must say so, as in `uses: ["judge"]`.');
@@ -70,9 +71,7 @@ export async function scoreJobs(jobs: ScoreJob[], options: ScoringOptions = {}):
   });
   await Promise.all(
     Array.from(callsByMetric, async ([metric, calls]) => {
-      const scores = metric.paid
-        ? await Promise.all(calls.map((call) => runPaid(metric, call, options.judging)))
-        : await run(metric, calls, NO_TOOLS, { concurrency: options.concurrency });
+      const scores = await scoreCalls(metric, calls, options);
       calls.forEach((call, position) => (results[call.index] = scores[position] ?? []));
     }),
   );
@@ -84,6 +83,22 @@ interface Call {
   values: CaseRow;
   /** The first field that the metric read and the case lacks. */
   missed?: string;
+}
+
+async function scoreCalls(
+  metric: CatalogueMetric,
+  calls: Call[],
+  { judging, concurrency }: ScoringOptions,
+): Promise<Score[][]> {
+  const [setup] = await runGuarded(metric.setup ? [metric.setup] : [], {
+    blockingMs: SETUP_MS,
+    settleMs: SETUP_MS,
+  });
+  if (setup?.ok === false)
+    return calls.map(() => [unscored(metric, 'errored', `Setup failed: ${messageOf(setup.error)}`)]);
+  return metric.paid
+    ? Promise.all(calls.map((call) => runPaid(metric, call, judging)))
+    : run(metric, calls, NO_TOOLS, { concurrency });
 }
 
 async function runPaid(metric: CatalogueMetric, call: Call, judging: Judging | undefined): Promise<Score[]> {

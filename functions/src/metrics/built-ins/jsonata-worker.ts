@@ -1,0 +1,89 @@
+import { once } from 'node:events';
+import { createRequire } from 'node:module';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Worker } from 'node:worker_threads';
+import type { Verdict } from '../metric.js';
+
+// JSONata runs in promise callbacks, where only a context with its own microtask queue can be interrupted. Doing that
+// crashes a thread that uses AsyncLocalStorage, as the Functions runtime does, so it has a thread of its own.
+
+/** Runs inside the context, and goes on from the first task that has no verdict. */
+const EVALUATE = `
+  const isTrue = jsonata('$boolean($result)');
+  let source, expression;
+  async function evaluate() {
+    for (const task of tasks.slice(verdicts.length)) {
+      try {
+        if (task.source !== source) [expression, source] = [jsonata(task.source, { stack: 2000, sequence: 1e6 }), task.source];
+        const result = await expression.evaluate(JSON.parse(task.json));
+        const value = (await isTrue.evaluate(null, { result })) === true;
+        const reason = result === undefined ? 'Nothing matched.' : 'It gave ' + JSON.stringify(result) + '.';
+        verdicts.push(value ? { value } : { value, reason });
+      } catch (error) {
+        verdicts.push({ errored: 'JSONata: ' + error.message + (error.position ? ' (at character ' + error.position + ')' : '') });
+      }
+    }
+  }`;
+
+/** A task is blamed only if it had a whole allowance to itself. The allowance shrinks while nothing but loops come. */
+const SERVE = `
+  const { parentPort, workerData } = require('node:worker_threads');
+  const vm = require('node:vm');
+  const context = vm.createContext({}, { microtaskMode: 'afterEvaluate' });
+  vm.runInContext(require('node:fs').readFileSync(workerData.library, 'utf8') + workerData.evaluate, context);
+  const evaluate = new vm.Script('evaluate()');
+  let loopsInARow = 0;
+  parentPort.on('message', (tasks) => {
+    const verdicts = [];
+    Object.assign(context, { tasks, verdicts });
+    while (verdicts.length < tasks.length) {
+      const done = verdicts.length;
+      try {
+        evaluate.runInContext(context, { timeout: loopsInARow < 2 ? 1000 : 100 });
+      } catch {}
+      loopsInARow = verdicts.length === done ? loopsInARow + 1 : 0;
+      if (loopsInARow > 0) verdicts.push({ errored: 'Timed out. The expression was stopped.' });
+    }
+    parentPort.postMessage(verdicts);
+  });`;
+
+interface Task {
+  source: string;
+  json: string;
+}
+
+let worker: Worker | undefined;
+let gathering: { tasks: Task[]; verdicts: Promise<Verdict[]> } | undefined;
+let lastBatch: Promise<unknown> = Promise.resolve();
+
+function startWorker(): Worker {
+  const library = createRequire(import.meta.url).resolve('jsonata');
+  return new Worker(SERVE, {
+    eval: true,
+    execArgv: [],
+    workerData: { library, evaluate: `;${EVALUATE}` },
+    resourceLimits: { maxOldGenerationSizeMb: 256 },
+  }).once('error', () => (worker = undefined));
+}
+
+async function send(tasks: Task[]): Promise<Verdict[]> {
+  await Promise.all([lastBatch, nextTurn()]);
+  gathering = undefined;
+  const thread = (worker ??= startWorker());
+  thread.postMessage(tasks);
+  const [verdicts] = (await once(thread, 'message')) as [Verdict[]];
+  thread.unref();
+  return verdicts;
+}
+
+/** Calls that come together share one message and one watchdog. */
+export async function evaluateJsonata(source: string, json: string): Promise<Verdict> {
+  if (!gathering) {
+    const tasks: Task[] = [];
+    gathering = { tasks, verdicts: send(tasks) };
+    lastBatch = gathering.verdicts.catch(() => {});
+  }
+  const { tasks, verdicts } = gathering;
+  const index = tasks.push({ source, json }) - 1;
+  return (await verdicts)[index] as Verdict;
+}

@@ -1,0 +1,32 @@
+import { defineMetric, type Metric } from '../metric.js';
+import { REFERENCES, referenceTexts, TEXT_OUTPUT } from './references.js';
+
+/** A metric from 0 to 1 that compares the output's text with one or several references. */
+export function textMetric(
+  name: string,
+  description: string,
+  compare: (output: string, references: string[]) => number,
+): Metric {
+  return defineMetric({
+    name,
+    description,
+    version: '1',
+    range: [0, 1],
+    // Texts of a megabyte take seconds.
+    timeout: '30s',
+    inputs: { output: TEXT_OUTPUT, reference: REFERENCES },
+    score: ({ output, reference }: { output: string; reference: unknown }) =>
+      compare(output, referenceTexts(reference)),
+  });
+}
+
+/** Scores against each reference alone, and keeps the best. */
+export function bestOf(
+  tokenize: (text: string) => string[],
+  compare: (output: string[], reference: string[]) => number,
+): (output: string, references: string[]) => number {
+  return (output, references) => {
+    const tokens = tokenize(output);
+    return references.reduce((best, reference) => Math.max(best, compare(tokens, tokenize(reference))), 0);
+  };
+}

@@ -1,0 +1,14 @@
+import { f1, overlap, words } from './ngrams.js';
+import { bestOf, textMetric } from './text-metric.js';
+
+const ASCII_PUNCTUATION = /[!-/:-@[-`{-~]/g;
+const ARTICLE = /(?<![\p{L}\p{N}])(?:a|an|the)(?![\p{L}\p{N}])/gu;
+
+export const tokenF1 = textMetric(
+  'token_f1',
+  "SQuAD's F1 over words, ignoring case, ASCII punctuation and English articles.",
+  bestOf(
+    (text) => words(text.toLowerCase().replace(ASCII_PUNCTUATION, '').replace(ARTICLE, ' ')),
+    (output, reference) => (output.length + reference.length === 0 ? 1 : f1(overlap(output, reference, 1))),
+  ),
+);

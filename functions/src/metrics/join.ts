@@ -1,0 +1,146 @@
+import type { Row } from '../datasets/row.js';
+import { caseSchema } from '../extract/case.js';
+import { InputError } from '../support/errors.js';
+import { asText, canonicalJson } from '../support/json.js';
+import { cap, plural, suggest } from '../support/text.js';
+import type { CaseRow } from './fields.js';
+import {
+  applyMapping,
+  checkMapping,
+  columnNames,
+  readColumn,
+  type Mapping,
+  type Sources,
+} from './mapping.js';
+
+type RunRow = Row & CaseRow;
+
+interface Join {
+  data?: Row[];
+  /** Every row of the tested run in order, failed ones too, so that positions hold. */
+  run?: Row[];
+  joinOn?: string;
+  mapping?: Mapping;
+}
+
+interface Pairs {
+  pairs: (Sources & { run: RunRow })[];
+  warnings: string[];
+}
+
+/** Prompt flow's column for the position of the row that a row belongs to, from 0. */
+const LINE_NUMBER = 'line_number';
+
+/** Ground truth adds to what a run recorded, and replaces none of it but the reference. */
+const RECORDED = new Set([
+  'testCaseId',
+  'traceIds',
+  ...Object.keys(caseSchema.omit({ reference: true }).shape),
+]);
+
+/** Makes the rows to score. Every row of the run stays, so one without ground truth counts against coverage. */
+export function joinRows({ data, run, joinOn, mapping = new Map() }: Join): {
+  rows: RunRow[];
+  warnings: string[];
+} {
+  if (joinOn !== undefined && !(data && run)) {
+    throw new InputError('Joining on a column needs two sources: a run, and a file or dataset.');
+  }
+  const { pairs, warnings }: Pairs =
+    data && run
+      ? pairRows(data, run, joinOn)
+      : { pairs: (data ?? run ?? []).map((row) => ({ data: row, run: row })), warnings: [] };
+  checkMapping(mapping, pairs);
+  return { rows: pairs.map((pair) => applyMapping(merge(pair), mapping, pair)), warnings };
+}
+
+function merge({ data, run }: Pairs['pairs'][number]): RunRow {
+  if (data === run) return run;
+  if (typeof data === 'string') return { ...run, absent: { ...run.absent, reference: data } };
+  return { ...run, ...Object.fromEntries(Object.entries(data).filter(([name]) => !RECORDED.has(name))) };
+}
+
+function pairRows(data: Row[], run: RunRow[], joinOn: string | undefined): Pairs {
+  // Repetitions of a row share its id, and so its position.
+  const cases = [...new Map(run.map((row) => [row.testCaseId, row])).values()];
+  const column = joinOn ?? LINE_NUMBER;
+  const dataKeys = keysOf(data, joinOn, 'the data');
+  const runKeys = keysOf(cases, joinOn, 'the run');
+  const byPosition = joinOn === undefined && !hasColumn(data, column) && !hasColumn(cases, column);
+  if (byPosition && data.length !== cases.length) {
+    throw new InputError(
+      `The data has ${plural(data.length, 'row')} and the run has ${cases.length}, so they cannot be joined by position. Name a column of both with --join-on.`,
+    );
+  }
+
+  const truth = groupByKey(data, dataKeys);
+  const tested = groupByKey(cases, runKeys);
+  const partners = new Map<string, Sources['data']>();
+  cases.forEach(({ testCaseId }, index) => {
+    const key = runKeys[index];
+    const [first, second] = (key === undefined ? undefined : truth.get(key)) ?? [];
+    const problem =
+      key === undefined
+        ? `this row has no "${column}" to join on.`
+        : `${second ? 'several rows of the data have' : 'no row of the data has'} ${column} "${cap(key, 80)}".`;
+    partners.set(testCaseId, first && !second ? first : problem);
+  });
+
+  const unmatched = (keys: (string | undefined)[], other: Map<string, Row[]>): string[] =>
+    keys.filter((key) => key === undefined || !other.has(key)).map((key) => key ?? '(none)');
+  const repeated = (groups: Map<string, Row[]>): string[] =>
+    [...groups].filter(([, rows]) => rows.length > 1).map(([key]) => key);
+  const shifted = cases.filter((row, index) => byPosition && differs(row.input, data[index]?.input));
+  return {
+    pairs: run.map((row) => ({ run: row, data: partners.get(row.testCaseId) ?? '' })),
+    warnings: [
+      report(unmatched(runKeys, truth), 'unmatched row', `of the run, left without ground truth; ${column}`),
+      report(unmatched(dataKeys, tested), 'unmatched row', `of the data, not used; ${column}`),
+      report(repeated(truth), 'duplicate key', `in the data, whose rows are not used; ${column}`),
+      report(repeated(tested), 'duplicate key', `in the run, whose rows share their ground truth; ${column}`),
+      report(
+        shifted.map((row) => row.testCaseId),
+        'row',
+        'joined by position to a row with another input (try --join-on); testCaseId',
+      ),
+    ].flat(),
+  };
+}
+
+function hasColumn(rows: Row[], column: string): boolean {
+  return rows.some((row) => readColumn(row, column) !== undefined);
+}
+
+/** Keys are compared as text, since a CSV cell cannot say that it is a number. */
+function keysOf(rows: Row[], joinOn: string | undefined, source: string): (string | undefined)[] {
+  const column = joinOn ?? LINE_NUMBER;
+  if (hasColumn(rows, column)) {
+    return rows.map((row) => {
+      const key = readColumn(row, column) ?? '';
+      return (typeof key === 'object' ? canonicalJson(key) : asText(key)) || undefined;
+    });
+  }
+  if (joinOn === undefined) return rows.map((_row, index) => String(index));
+  throw new InputError(
+    `No row of ${source} has "${joinOn}" to join on. ${suggest(joinOn, columnNames(rows))}`,
+  );
+}
+
+function groupByKey(rows: Row[], keys: (string | undefined)[]): Map<string, Row[]> {
+  const groups = new Map<string, Row[]>();
+  rows.forEach((row, index) => {
+    const key = keys[index];
+    if (key !== undefined && !groups.get(key)?.push(row)) groups.set(key, [row]);
+  });
+  return groups;
+}
+
+function differs(a: unknown, b: unknown): boolean {
+  return a !== undefined && b !== undefined && canonicalJson(a) !== canonicalJson(b);
+}
+
+function report(keys: string[], noun: string, what: string): string[] {
+  if (keys.length === 0) return [];
+  const examples = keys.slice(0, 5).map((key) => cap(key, 60));
+  return [`${plural(keys.length, noun)} ${what}: ${examples.join(', ')}${keys.length > 5 ? ', …' : ''}`];
+}
