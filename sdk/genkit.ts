@@ -55,6 +55,34 @@ export async function flushTracegrade({ deadlineMs }: FlushOptions = {}): Promis
   await processor?.forceFlush(deadlineMs);
 }
 
+async function flushAfter(run: () => unknown, options?: FlushOptions): Promise<unknown> {
+  try {
+    return await run();
+  } finally {
+    await flushTracegrade(options);
+  }
+}
+
+interface Streaming {
+  stream: AsyncIterable<unknown>;
+  output: Promise<unknown>;
+}
+
+function flushAfterStream(streaming: Streaming, options?: FlushOptions): Streaming {
+  const output = flushAfter(() => streaming.output, options);
+  // A caller that meets a failure in the stream never looks at the output, so the stream waits for the flush too.
+  const flushed = output.catch(() => undefined);
+  async function* stream(): AsyncIterable<unknown> {
+    try {
+      yield* streaming.stream;
+    } catch (error) {
+      await flushed;
+      throw error;
+    }
+  }
+  return { stream: stream(), output };
+}
+
 /**
  * Makes a flow, or a handler that returns its response, send its trace before it settles.
  * Serverless hosts stop a process's CPU once it has answered, so a later send may never happen.
@@ -66,29 +94,17 @@ export function withTracegrade<F extends (...args: never[]) => Promise<unknown>>
   handler: F,
   options?: FlushOptions,
 ): F {
-  const flushAfter = async (run: () => unknown): Promise<unknown> => {
-    try {
-      return await run();
-    } finally {
-      await flushTracegrade(options);
-    }
-  };
   return new Proxy(handler, {
-    apply: (target, self, args) => flushAfter(() => Reflect.apply(target, self, args)),
+    apply: (target, self, args) => flushAfter(() => Reflect.apply(target, self, args), options),
     // Hosts call a flow through these two methods, not as a function.
     get(target, name) {
       const member: unknown = Reflect.get(target, name);
       if (typeof member !== 'function') return member;
       if (name === 'run')
-        return (...args: unknown[]) => flushAfter(() => Reflect.apply(member, target, args));
+        return (...args: unknown[]) => flushAfter(() => Reflect.apply(member, target, args), options);
       if (name !== 'stream') return member;
-      return (...args: unknown[]) => {
-        const streaming = Reflect.apply(member, target, args) as { output: Promise<unknown> };
-        const output = flushAfter(() => streaming.output);
-        // A caller that has met the failure in the stream does not look at the output.
-        output.catch(() => undefined);
-        return { ...streaming, output };
-      };
+      return (...args: unknown[]) =>
+        flushAfterStream(Reflect.apply(member, target, args) as Streaming, options);
     },
   });
 }

@@ -6,9 +6,7 @@ import type { Server } from './post.js';
 import { Sender } from './sender.js';
 import { LossReporter } from './warnings.js';
 
-export const FLUSH_DEADLINE_MS = 2000;
-const EXIT_DEADLINE_MS = 5000;
-const EXITED = 'the process ended before they were sent';
+const FLUSH_DEADLINE_MS = 2000;
 
 /** The rest of a default resource names the host, its user and the command line. */
 const SHARED_RESOURCE = /^(service\.(name|namespace|version)|deployment\.environment(\.name)?)$/;
@@ -62,7 +60,7 @@ export class TracegradeProcessor implements SpanProcessor {
     });
     process.on('beforeExit', () => void this.shutdown());
     process.on('exit', () => {
-      this.sender.abandon(EXITED);
+      this.sender.abandon();
       this.losses.tellAll();
     });
   }
@@ -91,13 +89,12 @@ export class TracegradeProcessor implements SpanProcessor {
     }
   }
 
-  forceFlush(deadlineMs = FLUSH_DEADLINE_MS): Promise<void> {
-    return this.sender.flush(deadlineMs);
+  async forceFlush(deadlineMs = FLUSH_DEADLINE_MS): Promise<void> {
+    await this.sender.flush(deadlineMs);
   }
 
-  async shutdown(): Promise<void> {
-    await this.sender.flush(EXIT_DEADLINE_MS);
-    this.sender.abandon(EXITED);
+  shutdown(): Promise<void> {
+    return this.sender.close();
   }
 
   private async describeResource(): Promise<Attributes> {

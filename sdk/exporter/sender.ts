@@ -9,6 +9,7 @@ const MAX_BATCH_BYTES = 2 * 2 ** 20;
 const MAX_QUEUE_BYTES = 64 * 2 ** 20;
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 30_000;
+const CLOSE_DEADLINE_MS = 5000;
 const GIVE_UP_MS = 5 * 60_000;
 
 interface Queued {
@@ -41,6 +42,11 @@ export class Sender {
     return this.queuedBytes > MAX_QUEUE_BYTES / 4;
   }
 
+  /** Why unsent spans are still waiting. */
+  get obstacle(): string {
+    return this.retry?.reason ?? 'there was no time left to send them';
+  }
+
   add(span: Span): void {
     const json = encodeSpan(span);
     const bytes = Buffer.byteLength(json);
@@ -53,15 +59,15 @@ export class Sender {
     else this.timer ??= setTimeout(() => void this.send(), BATCH_DELAY_MS).unref();
   }
 
-  /** Waits for the spans added so far, but not past the deadline, nor for a retry that is due after it. */
-  flush(deadlineMs: number): Promise<void> {
+  /** Waits for the spans added so far, but not past the deadline, nor for a retry that is due after it. False if some still wait. */
+  flush(deadlineMs: number): Promise<boolean> {
     const target = this.settled + this.queue.length;
     const deadline = Date.now() + deadlineMs;
     return new Promise((resolve) => {
       const finish = (): void => {
         clearTimeout(timer);
         this.flushes.delete(check);
-        resolve();
+        resolve(this.settled >= target);
       };
       const check = (): void => {
         if (this.settled >= target || (this.retry && this.retry.at >= deadline)) finish();
@@ -73,10 +79,16 @@ export class Sender {
     });
   }
 
+  /** A last flush, before the process ends. */
+  async close(): Promise<void> {
+    await this.flush(CLOSE_DEADLINE_MS);
+    this.abandon();
+  }
+
   /** Gives up on whatever is unsent, and reports it as lost. */
-  abandon(reason: string): void {
+  abandon(): void {
     if (this.queue.length === 0) return;
-    this.options.onLoss(this.queue.length, this.retry?.reason ?? reason);
+    this.options.onLoss(this.queue.length, this.obstacle);
     this.abandoned.abort();
     this.abandoned = new AbortController();
     this.settle(this.queue.length);

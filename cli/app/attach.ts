@@ -1,0 +1,91 @@
+// `tracegrade start -- command` shares its app with other commands and with the server's own runs, by serving it
+// in version 1 of Genkit's reflection protocol.
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { z } from 'zod';
+import type { ActionAnswer } from '../../functions/src/runs/reflection.js';
+import { InputError, messageOf } from '../../functions/src/support/errors.js';
+import { validate } from '../../functions/src/support/validate.js';
+import { parseJsonBody } from '../../functions/src/traces/wire/decoded.js';
+import type { Server } from '../../sdk/exporter/post.js';
+import type { App } from './app.js';
+import { launchApp } from './launch.js';
+import { listenOnLoopback, readBody } from './loopback.js';
+import { announceRuntime } from './runtimes.js';
+
+const callSchema = z.object({
+  key: z.string(),
+  input: z.unknown().optional(),
+  context: z.unknown().optional(),
+  telemetryLabels: z.record(z.string(), z.string()).optional(),
+});
+
+export interface AttachedApp {
+  /** For `connectReflection`. */
+  url: string;
+  /** Says how the app ended, such as "exited with code 1". */
+  exited: Promise<string>;
+  stop(): Promise<void>;
+}
+
+async function runAction(
+  app: App,
+  body: Buffer,
+  stream: boolean,
+  response: ServerResponse,
+): Promise<ActionAnswer> {
+  const { telemetryLabels: labels, ...call } = validate(callSchema, parseJsonBody(body), 'call');
+  const caller = new AbortController();
+  response.once('close', () => caller.abort());
+  const onChunk = stream ? (chunk: unknown) => response.write(`${JSON.stringify(chunk)}\n`) : undefined;
+  const { result, error, traceId, trace } = await app.runAction({
+    ...call,
+    labels,
+    onChunk,
+    signal: caller.signal,
+  });
+  return error === undefined
+    ? { result, telemetry: { traceId }, trace }
+    : { error: { message: error, details: { traceId } }, trace };
+}
+
+async function answer(app: App, request: IncomingMessage, response: ServerResponse): Promise<unknown> {
+  const { pathname, searchParams } = new URL(request.url ?? '', 'http://localhost');
+  const body = await readBody(request);
+  switch (`${request.method} ${pathname}`) {
+    case 'GET /api/actions':
+      return Object.fromEntries((await app.listActions()).map((action) => [action.key, action]));
+    case 'POST /api/runAction':
+      return runAction(app, body, searchParams.get('stream') === 'true', response);
+    case 'POST /api/flush':
+      return app.flush();
+    case 'GET /api/__health':
+    case 'POST /api/notify':
+      return undefined;
+    default:
+      throw new InputError('There is no such route.', 404);
+  }
+}
+
+/** Returns without waiting for the app, which need not be a Genkit app at all. */
+export async function attachApp(command: string[], server: Server): Promise<AttachedApp> {
+  const app = await launchApp(command, server);
+  const loopback = await listenOnLoopback(async (request, response) => {
+    try {
+      response.end(JSON.stringify(await answer(app, request, response)));
+    } catch (error) {
+      if (response.headersSent) throw error;
+      // Unlike a failed action, which is an answer, this ends the caller's run.
+      response.writeHead(503).end(messageOf(error));
+    }
+  });
+  const withdraw = await announceRuntime(loopback.url, server.url);
+  return {
+    url: loopback.url,
+    exited: app.exited.finally(withdraw),
+    async stop() {
+      await withdraw();
+      loopback.close();
+      await app.stop();
+    },
+  };
+}

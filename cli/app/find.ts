@@ -1,0 +1,50 @@
+import { connectReflection, postJson } from '../../functions/src/runs/reflection.js';
+import { InputError } from '../../functions/src/support/errors.js';
+import type { Server } from '../../sdk/exporter/post.js';
+import type { App } from './app.js';
+import { startRelay } from './relay.js';
+import { listRuntimes, type Runtime } from './runtimes.js';
+
+const NOTIFY_TIMEOUT_MS = 5000;
+const FLUSH_TIMEOUT_MS = 60_000;
+
+/** An app under `tracegrade start`, whose traces already go to our server. */
+function joinAttached(url: string): App {
+  const reflection = connectReflection(url);
+  const flush = async (): Promise<void> => {
+    const response = await postJson(`${url}/api/flush`, {}, AbortSignal.timeout(FLUSH_TIMEOUT_MS));
+    if (!response.ok) throw new InputError(await response.text());
+  };
+  // What goes wrong at the end is told by `start` itself.
+  return { ...reflection, flush, stop: () => flush().catch(() => undefined) };
+}
+
+async function join({ reflectionServerUrl: url, tracegradeUrl }: Runtime, server: Server): Promise<App> {
+  if (tracegradeUrl === server.url) return joinAttached(url);
+  const reflection = connectReflection(url);
+  const relay = await startRelay(server);
+  // An app that is gone by now is reported by the next call, or no longer matters.
+  const sendTracesTo = (telemetryServerUrl: string): Promise<unknown> =>
+    postJson(
+      `${url}/api/notify`,
+      { telemetryServerUrl, reflectionApiSpecVersion: 1 },
+      AbortSignal.timeout(NOTIFY_TIMEOUT_MS),
+    ).catch(() => undefined);
+  await sendTracesTo(relay.url);
+  return {
+    listActions: () => reflection.listActions(),
+    runAction: (call) => relay.traced(() => reflection.runAction(call)),
+    flush: () => relay.flush(),
+    async stop() {
+      // Otherwise the app would log an error for every later span.
+      await sendTracesTo('');
+      await relay.stop();
+    },
+  };
+}
+
+/** The newest app of this project that is already running. Stopping it only lets go of it. */
+export async function findApp(server: Server): Promise<App | undefined> {
+  const [runtime] = await listRuntimes();
+  return runtime && join(runtime, server);
+}

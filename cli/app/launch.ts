@@ -1,0 +1,103 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { connectReflection, type Action, type Reflection } from '../../functions/src/runs/reflection.js';
+import { InputError } from '../../functions/src/support/errors.js';
+import type { Server } from '../../sdk/exporter/post.js';
+import type { App } from './app.js';
+import { startChild } from './child.js';
+import { listenForApp } from './reflection-v2.js';
+import { startRelay } from './relay.js';
+import { listRuntimes } from './runtimes.js';
+
+const POLL_MS = 25;
+const CONNECT_TIMEOUT_MS = 30_000;
+/** An app connects when it calls `genkit()`, and may define its flows some awaits later. */
+const DEFINE_TIMEOUT_MS = 5000;
+/** A dying app's socket closes just before we learn how it ended. */
+const EXIT_NOTICE_MS = 500;
+
+export interface LaunchedApp extends App {
+  exited: Promise<string>;
+}
+
+/** Starts an app in Genkit's development mode. It returns at once; each call waits for the app to connect. */
+export async function launchApp(command: string[], server: Server): Promise<LaunchedApp> {
+  const [relay, listener] = await Promise.all([startRelay(server), listenForApp()]);
+  const runtimeId = randomUUID();
+  const child = await startChild(command, {
+    GENKIT_ENV: 'dev',
+    GENKIT_REFLECTION_V2_SERVER: listener.url,
+    GENKIT_RUNTIME_ID: runtimeId,
+    GENKIT_TELEMETRY_SERVER: relay.url,
+    GENKIT_ENABLE_REALTIME_TELEMETRY: 'false',
+    TRACEGRADE_URL: server.url,
+    TRACEGRADE_KEY: server.key,
+  }).catch(async (error: unknown) => {
+    listener.close();
+    await relay.stop();
+    throw error;
+  });
+
+  const name = `The app (${command.join(' ')})`;
+  let ending: string | undefined;
+  void child.exited.then((how) => (ending = how));
+  let connectedAt: number | undefined;
+  /** An app may hold several `genkit()` instances. */
+  let owners = new Map<string, Reflection>();
+
+  async function instances(): Promise<Reflection[]> {
+    for (const deadline = Date.now() + CONNECT_TIMEOUT_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+      if (ending) throw new InputError(`${name} ${ending}${connectedAt ? '' : ' before it was ready'}.`);
+      if (listener.instances.size > 0) return [...listener.instances];
+      // A Genkit that lacks version 2 of the protocol serves version 1.
+      const announced = (await listRuntimes()).filter(({ id }) => id === runtimeId);
+      if (announced.length > 0)
+        return announced.map((runtime) => connectReflection(runtime.reflectionServerUrl));
+    }
+    throw new InputError(
+      `${name} did not connect within ${CONNECT_TIMEOUT_MS / 1000} s. Does it call genkit()?`,
+    );
+  }
+
+  async function explain(error: unknown): Promise<never> {
+    await Promise.race([child.exited, sleep(EXIT_NOTICE_MS)]);
+    throw ending ? new InputError(`${name} ${ending}.`) : error;
+  }
+
+  async function listActions(expected: string[] = []): Promise<Action[]> {
+    for (; ; await sleep(POLL_MS * 4)) {
+      const connected = await instances();
+      connectedAt ??= Date.now();
+      const listed = await Promise.all(
+        connected.map(async (owner) => (await owner.listActions()).map((action) => ({ action, owner }))),
+      ).catch(explain);
+      owners = new Map(listed.flat().map(({ action, owner }) => [action.key, owner]));
+      if (expected.every((key) => owners.has(key)) || Date.now() > connectedAt + DEFINE_TIMEOUT_MS) {
+        return [...new Map(listed.flat().map(({ action }) => [action.key, action])).values()];
+      }
+    }
+  }
+
+  async function ownerOf(key: string): Promise<Reflection | undefined> {
+    const known = owners.get(key);
+    if (known && listener.instances.has(known)) return known;
+    await listActions([key]);
+    return owners.get(key);
+  }
+
+  return {
+    exited: child.exited,
+    listActions,
+    async runAction(call) {
+      const owner = await ownerOf(call.key);
+      if (!owner) return { error: `The app has no action ${call.key}.` };
+      return relay.traced(() => owner.runAction(call)).catch(explain);
+    },
+    flush: () => relay.flush(),
+    async stop() {
+      await child.stop();
+      listener.close();
+      await relay.stop();
+    },
+  };
+}
