@@ -55,8 +55,8 @@ export interface TraceRecord {
   judging?: { quietUntil: number; dueAt: number; leaseUntil?: number; leaseHolder?: string };
   /** How often sweep has sent it again. Whoever pays the debt, or knows why it must wait, sets this to 0. */
   attempts: number;
-  /** Why some of its spans were dropped. Its scores are errored. */
-  overLimit?: string;
+  /** Why it cannot be scored, such as spans dropped at a limit. Its scores are errored. */
+  fault?: string;
   /** A tombstone: spans that arrive later are dropped. */
   erased?: true;
 }
@@ -101,4 +101,8 @@ export function toCaseRecord(found: TraceCase, monitored: boolean, scores: Score
 
 export function hasPendingScore(record: Pick<TraceRecord, 'cases'>): boolean {
   return record.cases.some(({ scores }) => scores.some(({ state }) => state === 'pending'));
+}
+
+export function bytesOfSpans({ blocks }: TraceRecord): number {
+  return blocks.reduce((sum, [, , bytes]) => sum + bytes, 0);
 }

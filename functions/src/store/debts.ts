@@ -57,8 +57,8 @@ export async function reschedule(
   return move(await findDue(db, debtor, range, limit));
 }
 
-export async function listParked(db: Database, debtor: Debtor, limit: number): Promise<Debt[]> {
-  return (await findDue(db, debtor, [PARKED, PARKED], limit)).map(debtOf);
+export async function listParked(db: Database, debtor: Debtor, limit: number): Promise<string[]> {
+  return (await findDue(db, debtor, [PARKED, PARKED], limit)).map(({ id }) => id);
 }
 
 /** When the longest-waiting block that is not parked was received. */

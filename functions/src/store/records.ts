@@ -1,6 +1,6 @@
 import { FieldPath } from '@google-cloud/firestore';
 import { z } from 'zod';
-import type { TraceRecord } from '../monitors/record.js';
+import { bytesOfSpans, type TraceRecord } from '../monitors/record.js';
 import { lookupTag, matches, type TraceFilter } from '../monitors/trace-filter.js';
 import type { Database } from './database.js';
 import { decodeRecord, recordRef } from './record-codec.js';
@@ -8,6 +8,8 @@ import { acrossShards } from './shards.js';
 
 /** Bounds what one page costs when its filters are rarely met together. */
 const MAX_SCANNED = 2000;
+/** Half of the 32 MB that a function may answer with. */
+const MAX_SPAN_BYTES = 16_000_000;
 
 /** Names the last record that a page looked at: its start and its id. */
 export const cursorSchema = z
@@ -31,11 +33,11 @@ function isLive(record: TraceRecord): boolean {
   return record.expireAt > Date.now();
 }
 
-/** Newest first. */
+/** Newest first. With `withSpans`, a page also ends before its traces' spans would overfill a response. */
 export async function listRecords(
   db: Database,
   filter: TraceFilter,
-  { limit, cursor }: { limit: number; cursor?: string },
+  { limit, cursor, withSpans }: { limit: number; cursor?: string; withSpans?: boolean },
 ): Promise<RecordPage> {
   let query = acrossShards(db.collection('traces')).where('tags', 'array-contains', lookupTag(filter));
   if (filter.from !== undefined) query = query.where('start', '>=', filter.from);
@@ -44,6 +46,7 @@ export async function listRecords(
 
   const records: TraceRecord[] = [];
   let position = cursor;
+  let spanBytes = 0;
   for (let scanned = 0; scanned < MAX_SCANNED;) {
     const [start, traceId] = position?.split('_') ?? [];
     // One more than is wanted shows whether another page follows.
@@ -52,7 +55,8 @@ export async function listRecords(
     for (const document of docs) {
       const record = decodeRecord(document);
       if (record && isLive(record) && matches(record, filter)) {
-        if (records.length === limit) return { records, nextCursor: position };
+        if (withSpans) spanBytes += bytesOfSpans(record);
+        if (records.length === limit || (records.length > 0 && spanBytes > MAX_SPAN_BYTES)) return { records, nextCursor: position };
         records.push(record);
       }
       position = `${String(document.get('start'))}_${document.id}`;

@@ -4,7 +4,7 @@ export class InputError extends Error {
 
   constructor(
     message: string,
-    readonly status: 400 | 401 | 403 | 404 | 409 | 413 | 415 | 429 = 400,
+    readonly status: 400 | 401 | 403 | 404 | 405 | 409 | 413 | 415 | 429 = 400,
   ) {
     super(message);
   }

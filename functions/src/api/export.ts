@@ -1,0 +1,50 @@
+import type { Response } from 'express';
+import type { Request } from 'firebase-functions/https';
+import { ingest } from '../pipeline/ingest.js';
+import type { Services } from '../pipeline/services.js';
+import { InputError } from '../support/errors.js';
+import { decodeGenkit } from '../traces/wire/genkit.js';
+import { decodeOtlp, encodeOtlpResponse, encodeOtlpStatus } from '../traces/wire/otlp.js';
+import { authorize } from './access/authorize.js';
+import { bodyOf } from './body.js';
+import { failureOf } from './failure.js';
+
+const CONTENT_TYPES = { json: 'application/json', protobuf: 'application/x-protobuf' } as const;
+type Encoding = keyof typeof CONTENT_TYPES;
+
+/** What each path takes by POST. A Genkit app sends its log lines to /api/otlp. */
+export const EXPORT_PATHS = new Map<string, 'traces' | 'logs' | 'genkit'>([
+  ['/v1/traces', 'traces'],
+  ['/v1/logs', 'logs'],
+  ['/api/traces', 'genkit'],
+  ['/api/otlp', 'logs'],
+]);
+
+function encodingOf(request: Request): Encoding | undefined {
+  const type = request.headers['content-type']?.split(';')[0]?.trim().toLowerCase();
+  return (['json', 'protobuf'] as const).find((encoding) => CONTENT_TYPES[encoding] === type);
+}
+
+async function accept(services: Services, request: Request, encoding: Encoding | undefined): Promise<Buffer> {
+  await authorize(services, request.headers.authorization, 'ingest');
+  const format = EXPORT_PATHS.get(request.path);
+  if (!format) throw new InputError('Send traces to /v1/traces, and logs to /v1/logs.', 404);
+  if (request.method !== 'POST') throw new InputError('Send traces by POST.', 405);
+  if (!encoding) throw new InputError(`Content-Type must be ${Object.values(CONTENT_TYPES).join(' or ')}.`, 415);
+  const decoded = format === 'genkit' ? decodeGenkit(bodyOf(request)) : decodeOtlp(format, encoding, bodyOf(request));
+  await ingest(services, decoded.traces);
+  return encodeOtlpResponse(format === 'logs' ? 'logs' : 'traces', encoding, decoded);
+}
+
+/** Takes an export of traces or logs, and answers as OTLP/HTTP says: in the request's own encoding. */
+export async function handleExport(services: Services, request: Request, response: Response): Promise<void> {
+  const encoding = encodingOf(request);
+  const contentType = { 'Content-Type': CONTENT_TYPES[encoding ?? 'json'] };
+  try {
+    const body = await accept(services, request, encoding);
+    response.writeHead(200, contentType).end(body);
+  } catch (error) {
+    const { status, message, headers } = failureOf(error);
+    response.writeHead(status, { ...contentType, ...headers }).end(encodeOtlpStatus(encoding ?? 'json', status, message));
+  }
+}

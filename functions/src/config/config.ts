@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import { documentsSchema } from '../extract/documents.js';
+import { type Extractors, extractorsSchema, genkitToolsSchema, resolveExtractors } from '../extract/extractors.js';
+import { type Catalogue, createCatalogue } from '../metrics/catalogue.js';
+import { metricSchema } from '../metrics/entry.js';
+import { budgetSchema, embedderSchema, judgeSchema } from '../metrics/judges/config.js';
+import { type Monitor, monitorSchema, resolveMonitors } from '../monitors/monitor.js';
+import { targetsSchema } from '../runs/url-target.js';
+import { alertsSchema } from '../stats/alert-config.js';
+import { durationSchema } from '../support/schemas.js';
+import { validate } from '../support/validate.js';
+import { redactSchema } from '../traces/redact.js';
+import { deploymentSchema } from './deployment.js';
+
+const configSchema = z.strictObject(
+  {
+    extractors: extractorsSchema.optional(),
+    /** What a genkit-tools.conf.js exports. One that lies beside the config file is filled in by itself. */
+    genkitTools: genkitToolsSchema.optional(),
+    metrics: z.array(metricSchema).default([]),
+    monitors: z.array(monitorSchema).default([]),
+    judge: judgeSchema.optional(),
+    embedder: embedderSchema.optional(),
+    budget: budgetSchema,
+    targets: targetsSchema.optional(),
+    documents: documentsSchema.optional(),
+    alerts: alertsSchema.optional(),
+    redact: redactSchema.optional(),
+    /** How long spans and records are kept, counted from receipt. */
+    retention: durationSchema.pipe(z.number().max(3650 * 86_400_000, 'expected at most "3650d"')).prefault('30d'),
+    /** How long a trace waits for a span that is known to be missing. */
+    settleAfter: durationSchema.prefault('5m'),
+    deployment: deploymentSchema,
+  },
+  { error: ({ code }) => (code === 'invalid_type' ? 'expected an object as the default export' : undefined) },
+);
+
+/** The default export of a config file. */
+export type TracegradeConfig = z.input<typeof configSchema>;
+
+export interface Config extends Omit<z.output<typeof configSchema>, 'extractors' | 'genkitTools' | 'monitors'> {
+  extractors: Extractors;
+  monitors: Monitor[];
+  catalogue: Catalogue;
+}
+
+/** Checks a config and fills in its defaults. A mistake is an InputError that names the key. */
+export function parseConfig(input: unknown): Config {
+  const { extractors, genkitTools, monitors, ...rest } = validate(configSchema, input, 'config');
+  const catalogue = createCatalogue(rest.metrics, rest);
+  return {
+    ...rest,
+    extractors: resolveExtractors(extractors, genkitTools),
+    monitors: resolveMonitors(monitors, catalogue),
+    catalogue,
+  };
+}

@@ -1,0 +1,4 @@
+import config from '../tracegrade.config.js';
+import { createFunctions } from './functions.js';
+
+export const tracegrade = createFunctions(config);

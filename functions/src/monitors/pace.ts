@@ -1,0 +1,15 @@
+/** How soon work that was put off or lost is taken up again. */
+export interface Pace {
+  sweepEveryMs: number;
+  /** How long a message may take before sweep sends it again. */
+  overdueMs: number;
+  /** The longest that a doubling delay gets. */
+  maxDelayMs: number;
+  /** How long judges wait for late spans before they are paid. */
+  quietMs: number;
+}
+
+export const DEPLOYED_PACE: Pace = { sweepEveryMs: 60_000, overdueMs: 60_000, maxDelayMs: 1_800_000, quietMs: 5000 };
+
+/** Deferred or interrupted work ends within 10 s. */
+export const LOCAL_PACE: Pace = { sweepEveryMs: 2000, overdueMs: 5000, maxDelayMs: 5000, quietMs: 300 };

@@ -1,0 +1,42 @@
+import { type Debt, type Debtor, PARKED, reschedule } from '../store/debts.js';
+import { chunk } from '../support/batches.js';
+import type { EvaluateMessage } from './evaluate.js';
+import { logWarning } from './log.js';
+import { publishToJudges } from './rescore.js';
+import type { Services } from './services.js';
+
+const MAX_ATTEMPTS = 10;
+const DEBTS_PER_PAGE = 500;
+/** Bounds one sweep. What is left is first in line for the next. */
+const MAX_PAGES = 20;
+
+async function republish(services: Services, debtor: Debtor, ids: string[]): Promise<void> {
+  const messages: EvaluateMessage[] =
+    debtor === 'blocks' ? ids.map((id) => ({ blockIds: [id] })) : chunk(ids, 50).map((traceIds) => ({ traceIds }));
+  await Promise.all(messages.map((message) => services.queue.publish('evaluate', { ...message, alone: true })));
+  // The index does not say which of its two debts a record has. Each worker ignores what is not its own.
+  if (debtor === 'traces') await publishToJudges(services, ids);
+}
+
+/** Sends again whatever is overdue, with a doubling delay, and parks what keeps failing. */
+export async function sweepDebts(services: Services, debtor: Debtor): Promise<void> {
+  const { db, pace } = services;
+  const now = Date.now();
+  const next = ({ attempts }: Debt): { dueAt: number; attempts: number } => ({
+    attempts: attempts + 1,
+    dueAt: attempts >= MAX_ATTEMPTS ? PARKED : now + Math.min(pace.maxDelayMs, pace.overdueMs * 2 ** attempts),
+  });
+  for (let page = 0; page < MAX_PAGES; page++) {
+    const debts = await reschedule(db, debtor, [0, now], DEBTS_PER_PAGE, next);
+    const ids = (parked: boolean): string[] => debts.filter(({ attempts }) => attempts >= MAX_ATTEMPTS === parked).map(({ id }) => id);
+    if (ids(true).length > 0) logWarning('Work was parked. See `tracegrade backlog`.', { [debtor]: ids(true) });
+    await republish(services, debtor, ids(false));
+    if (debts.length < DEBTS_PER_PAGE / 2) return;
+  }
+}
+
+/** Makes parked work due again, and says how much there was. */
+export async function retryParked({ db }: Services, debtor: Debtor): Promise<number> {
+  const due = { dueAt: Date.now(), attempts: 0 };
+  return (await reschedule(db, debtor, [PARKED, PARKED], DEBTS_PER_PAGE, () => due)).length;
+}

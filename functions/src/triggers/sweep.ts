@@ -1,0 +1,16 @@
+import { onSchedule } from 'firebase-functions/scheduler';
+import { logFailure } from '../pipeline/log.js';
+import { sweepDebts } from '../pipeline/sweep.js';
+import { optionsOf, type TriggerContext, type Triggers } from './trigger.js';
+
+export function sweepTriggers({ config, services }: TriggerContext): Triggers {
+  const secrets = config.alerts?.webhookSecret ? [config.alerts.webhookSecret] : [];
+  const options = optionsOf(config, { memory: '512MiB', concurrency: 1, timeoutSeconds: 60, maxInstances: 1, secrets });
+  return {
+    // No retry: the next sweep is a minute away.
+    sweep: onSchedule({ ...options, schedule: '* * * * *', retryCount: 0 }, async () => {
+      const parts = [sweepDebts(services(), 'blocks'), sweepDebts(services(), 'traces')];
+      await Promise.all(parts.map((part) => part.catch((error: unknown) => logFailure('Part of a sweep failed.', error))));
+    }),
+  };
+}
