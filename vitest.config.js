@@ -3,6 +3,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['tests/**/*.test.ts'],
+    globalSetup: 'tests/support/temp-root.ts',
     // Many tests start real servers and apps, and CI machines are slow.
     testTimeout: 90_000,
     hookTimeout: 120_000,

@@ -36,7 +36,9 @@ export type RunJobs = (jobs: ScoreJob[]) => Promise<Score[][]>;
 export const leavePaidPending: RunJobs = async (jobs) => {
   const scores = (await scoreJobs(jobs.filter(({ metric }) => !metric.paid))).values();
   return jobs.map(({ metric }) =>
-    metric.paid ? [unscored(metric, 'pending', 'Waiting for the judge.')] : (scores.next().value ?? []),
+    metric.paid
+      ? [{ metric: metric.name, version: metric.version, state: 'pending', reason: 'Waiting for the judge.' }]
+      : (scores.next().value ?? []),
   );
 };
 
@@ -73,7 +75,8 @@ function slotsOf(found: TraceCase, selections: Selection[], { previous, fault }:
     const { inputHash, outcome } = prepareJob(job);
     if (outcome) return { job, inputHash, scores: [outcome] };
     const kept = earlier.filter(
-      (score) => score.metric === metric.name && score.version === metric.version && score.inputHash === inputHash,
+      (score) =>
+        score.metric === metric.name && score.version === metric.version && score.inputHash === inputHash,
     );
     return { job, inputHash, scores: kept.length > 0 ? kept : undefined };
   });
@@ -105,7 +108,9 @@ export async function scoreTraces(
     ...extraction,
     cases: extraction.cases.map((found) => {
       const { selections = [], slots = [] } = plans.get(found) ?? {};
-      const scores = slots.flatMap(({ scores = [], inputHash }) => scores.map((score) => ({ ...score, inputHash })));
+      const scores = slots.flatMap(({ scores = [], inputHash }) =>
+        scores.map((score) => ({ ...score, inputHash })),
+      );
       return { found, selections, scores };
     }),
   }));

@@ -1,0 +1,49 @@
+import { relative } from 'node:path';
+import type { Config, TracegradeConfig } from '../../functions/src/config/config.js';
+import { InputError, messageOf } from '../../functions/src/support/errors.js';
+import { type ConfigFiles, findConfigFiles } from './files.js';
+
+export interface LoadedConfig {
+  config: Config;
+  /** As the user wrote it. */
+  input: TracegradeConfig;
+  files: ConfigFiles;
+  /** Every file that it is made of. */
+  paths: string[];
+}
+
+const loaded = new Map<string | undefined, Promise<LoadedConfig>>();
+
+export function describeFiles({ config, genkitTools }: ConfigFiles): string {
+  return [config, genkitTools].flatMap((path) => (path ? relative('.', path) : [])).join(' and ');
+}
+
+async function evaluate(files: ConfigFiles): Promise<Pick<LoadedConfig, 'input' | 'paths'>> {
+  if (!files.config && !files.genkitTools) return { input: {}, paths: [] };
+  const { code, inputs } = await (await import('./bundle.js')).bundleConfig(files, 'run');
+  const module = (await import(`data:text/javascript,${encodeURIComponent(code)}`)) as {
+    default: TracegradeConfig;
+  };
+  return { input: module.default, paths: inputs };
+}
+
+/** Reads the config afresh: `--config FILE`, or else the working directory's. */
+export async function readConfig(given: string | undefined): Promise<LoadedConfig> {
+  const files = findConfigFiles(given);
+  try {
+    const [{ input, paths }, { parseConfig }] = await Promise.all([
+      evaluate(files),
+      import('../../functions/src/config/config.js'),
+    ]);
+    return { config: parseConfig(input), input, files, paths };
+  } catch (error) {
+    throw new InputError(`${describeFiles(files)}: ${messageOf(error)}`);
+  }
+}
+
+/** The same, once for each command. */
+export function loadConfig(given: string | undefined): Promise<LoadedConfig> {
+  const result = loaded.get(given) ?? readConfig(given);
+  loaded.set(given, result);
+  return result;
+}

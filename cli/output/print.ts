@@ -1,0 +1,29 @@
+import { stripVTControlCharacters, styleText } from 'node:util';
+
+/** Traces and datasets hold anyone's text, and a terminal would obey the control characters in it. */
+export function plain(text: string): string {
+  // eslint-disable-next-line no-control-regex -- finding them is the point
+  return stripVTControlCharacters(text).replace(/[\u0000-\u0008\u000b-\u001f\u007f-\u009f]/g, '');
+}
+
+export type Style = 'bold' | 'dim' | 'green' | 'red' | 'yellow';
+
+/** Colours text where standard output is a terminal that wants colour. */
+export function styled(style: Style | undefined, text: string): string {
+  return style && process.stdout.isTTY && process.stdout.hasColors() ? styleText(style, text) : text;
+}
+
+/** Results go to standard output. */
+export function print(text: string, style?: Style): void {
+  process.stdout.write(`${styled(style, plain(text))}\n`);
+}
+
+export function printJson(value: unknown): void {
+  process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+}
+
+/** Progress and warnings go to standard error. */
+export function note(text: string): void {
+  // Clears a progress bar, which its next update draws again.
+  process.stderr.write(`${process.stderr.isTTY ? '\r\x1b[K' : ''}${plain(text)}\n`);
+}

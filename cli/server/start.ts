@@ -1,0 +1,77 @@
+import { join } from 'node:path';
+import type { LocalSettings } from '../../functions/src/pipeline/services.js';
+import { createClient } from '../../sdk/client.js';
+import { describeFiles, loadConfig } from '../config/load.js';
+import { watchConfig } from '../config/watch.js';
+import { appCommand } from '../options.js';
+import { note, print } from '../output/print.js';
+import { followScores } from '../traces/follow.js';
+import { announce } from './announce.js';
+import { isFolderInUse } from './folder-in-use.js';
+import { HOME, type LocalServer, prepareHome, startLocalServer } from './local-server.js';
+
+export interface StartOptions {
+  port: number;
+  data?: string;
+  config?: string;
+  firestorePort?: number;
+  demo?: boolean;
+  auth?: boolean;
+  faultRate?: number;
+  faultSeed: number;
+}
+
+async function open(options: StartOptions): Promise<{ server: LocalServer; dataDir: string }> {
+  const { port, firestorePort, faultRate, faultSeed } = options;
+  const faults = faultRate ? { rate: faultRate, seed: faultSeed } : undefined;
+  const at = async (dataDir: string): ReturnType<typeof open> => ({
+    server: await startLocalServer({ port, firestorePort, faults, dataDir }),
+    dataDir,
+  });
+  const dataDir = join(options.data ?? HOME, options.demo ? 'demo' : '');
+  return at(dataDir).catch((error: unknown) => {
+    if (options.data !== undefined || !isFolderInUse(error)) throw error;
+    // A second server in this folder gets data of its own.
+    return at(join(dataDir, `port-${port}`));
+  });
+}
+
+function untilInterrupted(): Promise<unknown> {
+  return new Promise((resolve) =>
+    ['SIGINT', 'SIGTERM', 'SIGHUP'].forEach((signal) => process.once(signal, resolve)),
+  );
+}
+
+export async function start(options: StartOptions): Promise<void> {
+  const loaded = await loadConfig(options.config);
+  prepareHome();
+  const { server, dataDir } = await open(options);
+  const interrupted = untilInterrupted();
+  const { url } = server;
+
+  const settings: LocalSettings = { auth: options.auth ?? false, demo: options.demo };
+  server.serve(loaded.input, settings);
+  watchConfig(options.config, loaded, ({ input }) => server.serve(input, settings));
+  announce(server);
+
+  print(`Tracegrade is running at ${url}`, 'bold');
+  print(
+    `  Config     ${describeFiles(loaded.files) || 'none, so traces are stored and not scored. Add a tracegrade.config.ts.'}`,
+  );
+  print(`  Data       ${dataDir}`);
+  print(`  Traces     POST ${url}/v1/traces`);
+  print(`  Firestore  FIRESTORE_EMULATOR_HOST=${server.grpcHost}`);
+
+  const app =
+    appCommand.length > 0
+      ? await (await import('../app/attach.js')).attachApp(appCommand, { url })
+      : undefined;
+  settings.appUrl = app?.url;
+  void app?.exited.then((how) => note(`${how} Tracegrade keeps running.`));
+  // Following costs reads, which /local/usage counts, so it is left off where nobody is watching.
+  if (app || process.stdout.isTTY) followScores(createClient({ url }));
+
+  await interrupted;
+  await app?.stop();
+  await server.stop();
+}

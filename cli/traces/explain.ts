@@ -1,0 +1,63 @@
+import { type Score, scoreKey } from '../../functions/src/metrics/score.js';
+import type { CaseView, TraceView } from '../../functions/src/monitors/trace-view.js';
+import { plural } from '../../functions/src/support/text.js';
+import { print } from '../output/print.js';
+import { formatScore, formatTime } from './format.js';
+
+const STATUS = {
+  complete: 'It is complete.',
+  waiting: 'Some of its spans have not arrived or not ended yet.',
+  incomplete: 'Some of its spans never arrived.',
+};
+
+function printScore(score: Score): void {
+  const style = score.state === 'errored' || score.passed === false ? 'red' : undefined;
+  print(`    ${scoreKey(score)}: ${formatScore(score)}${score.reason ? ` (${score.reason})` : ''}`, style);
+}
+
+/** For each monitor, its scores or why it has none. */
+export function printMonitors({ monitors, scores, outdated }: CaseView): void {
+  if (monitors.length === 0) print('  The config has no monitors, so nothing is scored.');
+  const unexplained = new Set(scores);
+  for (const { name, metrics, outcome, reason } of monitors) {
+    print(`  Monitor "${name}": ${reason}`);
+    if (outcome === 'ignored' || outcome === 'unsampled') continue;
+    for (const metric of metrics) {
+      const own = scores.filter((score) => score.metric === metric);
+      own.forEach(printScore);
+      own.forEach((score) => unexplained.delete(score));
+      if (!outdated.includes(metric)) continue;
+      const why = own.length > 0 ? 'The metric or the case has changed since.' : 'It has no score yet.';
+      print(
+        `    ${metric}: ${why} If the trace is older than the config, run \`tracegrade backfill\`.`,
+        'yellow',
+      );
+    }
+  }
+  if (unexplained.size > 0) print('  From monitors of an earlier config:');
+  unexplained.forEach(printScore);
+}
+
+export function printCaseHeading({ flow, outermost, error }: CaseView): void {
+  print(
+    `\nFlow ${flow}${outermost ? '' : ', inside another'}${error === undefined ? '' : `, failed: ${error}`}`,
+    'bold',
+  );
+}
+
+export function explainTrace({ traceId, start, spanCount, status, cases }: TraceView): void {
+  print(
+    `Trace ${traceId} started ${formatTime(start)} and has ${plural(spanCount, 'span')}. ${STATUS[status]}`,
+  );
+  if (cases.length === 0) {
+    print(
+      status === 'waiting'
+        ? 'It has no case yet, so no monitor applies. A case is cut when the span of its flow has ended.'
+        : 'It holds no flow and no LLM work, so it has no case and no monitor applies.',
+    );
+  }
+  for (const found of cases) {
+    printCaseHeading(found);
+    printMonitors(found);
+  }
+}

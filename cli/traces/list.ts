@@ -1,0 +1,45 @@
+import { cap } from '../../functions/src/support/text.js';
+import type { Client, RequestOf, ResponseOf } from '../../sdk/client.js';
+import { note, print, printJson } from '../output/print.js';
+import { printTable } from '../output/table.js';
+import { formatScores, formatTime } from './format.js';
+
+type Page = ResponseOf<'GET /api/v1/traces'>;
+export type ListQuery = NonNullable<RequestOf<'GET /api/v1/traces'>['query']> & { limit: number };
+
+const MAX_PAGE = 500;
+
+async function fetchTraces(client: Client, query: ListQuery): Promise<Page> {
+  const found: Page = { traces: [], nextCursor: query.cursor };
+  do {
+    const limit = Math.min(MAX_PAGE, query.limit - found.traces.length);
+    const page = await client.request('GET /api/v1/traces', {
+      query: { ...query, limit, cursor: found.nextCursor },
+    });
+    found.traces.push(...page.traces);
+    found.nextCursor = page.nextCursor;
+  } while (found.nextCursor && found.traces.length < query.limit);
+  return found;
+}
+
+export async function listTraces(client: Client, query: ListQuery, json = false): Promise<void> {
+  const page = await fetchTraces(client, query);
+  if (json) return printJson(page);
+  if (page.traces.length === 0) return print('No traces match.');
+  printTable(
+    ['Trace', 'Started', 'Flow', 'Input', 'Scores'],
+    page.traces.map(({ traceId, start, name, status, cases }) => {
+      const shown = cases.find(({ flow }) => flow === query.flow) ?? cases[0];
+      const flow =
+        shown?.error === undefined ? (shown?.flow ?? `${name} (${status})`) : `${shown.flow} (failed)`;
+      return [
+        traceId,
+        formatTime(start),
+        flow,
+        cap(shown?.preview.input ?? '', 40),
+        formatScores(shown?.scores ?? []),
+      ];
+    }),
+  );
+  if (page.nextCursor) note(`There are more: add --cursor ${page.nextCursor}`);
+}

@@ -1,0 +1,71 @@
+import { Firestore } from '@google-cloud/firestore';
+import { expect } from 'vitest';
+import { createClient } from '../../sdk/client.js';
+import { type CliOptions, runCli, spawnCli, tempFolder } from './cli.js';
+
+interface ServerOptions extends CliOptions {
+  /** The text of a tracegrade.config.mjs, for a new folder. */
+  config?: string;
+  args?: string[];
+  key?: string;
+}
+
+export type TestServer = Awaited<ReturnType<typeof startServer>>;
+
+/** Runs the built `tracegrade start` on a free port. */
+export async function startServer({ config, args = [], env, key, ...options }: ServerOptions = {}) {
+  const cwd = options.cwd ?? tempFolder(config ? { 'tracegrade.config.mjs': config } : {});
+  const { child, output, ended } = spawnCli(['start', '--port', '0', ...args], { cwd, env });
+  const [url, grpcHost] = await new Promise<string[]>((resolve, reject) => {
+    child.stdout.on('data', () => {
+      const match = /running at (\S+)[^]*FIRESTORE_EMULATOR_HOST=(\S+)\n/.exec(output.stdout);
+      if (match) resolve(match.slice(1));
+    });
+    void ended.then(() => reject(new Error(`The server did not start: ${output.stderr}`)));
+  });
+  const client = createClient({ url, key });
+
+  const post = (path: string, body: unknown, headers: Record<string, string> = {}) =>
+    fetch(url + path, {
+      method: 'POST',
+      headers: {
+        'content-type': 'application/json',
+        ...(key && { authorization: `Bearer ${key}` }),
+        ...headers,
+      },
+      body: typeof body === 'string' || body instanceof Uint8Array ? body : JSON.stringify(body),
+    });
+  /** Waits until every acknowledged span is on its trace's record. */
+  const idle = () =>
+    expect
+      .poll(async () => (await client.request('GET /api/v1/backlog')).waitingSince, { interval: 20 })
+      .toBeUndefined();
+
+  return {
+    url,
+    grpcHost,
+    cwd,
+    output,
+    client,
+    post,
+    idle,
+    /** Sends an OTLP/JSON body, and waits for its records. */
+    async send(body: unknown) {
+      expect((await post('/v1/traces', body)).status).toBe(200);
+      await idle();
+    },
+    trace: (traceId: string) => client.request('GET /api/v1/traces/:traceId', { params: { traceId } }),
+    usage: async () => (await fetch(`${url}/local/usage`)).json(),
+    /** Runs a command in the server's folder, where it finds the server. */
+    cli: (...args: string[]) => runCli(args, { cwd, env: { ...env, ...(key && { TRACEGRADE_KEY: key }) } }),
+    /** Google's own client, as any other program would connect. */
+    firestore(databaseId?: string) {
+      process.env.FIRESTORE_EMULATOR_HOST = grpcHost;
+      return new Firestore({ projectId: 'demo-tracegrade', databaseId });
+    },
+    async stop(signal: NodeJS.Signals = 'SIGTERM') {
+      child.kill(signal);
+      await ended;
+    },
+  };
+}
