@@ -1,0 +1,57 @@
+import { expect, test } from 'vitest';
+import { createCatalogue } from '../../functions/src/metrics/catalogue.js';
+import { metricSchema } from '../../functions/src/metrics/entry.js';
+import { judgeSchema } from '../../functions/src/metrics/judges/config.js';
+import { metricOf, valueOf } from './support.js';
+
+test("finds built-ins by Genkit's names, and suggests for a misspelt one", () => {
+  const { find } = createCatalogue([]);
+  expect(find('genkitEval/regex')).toBe(find('regex'));
+  expect(find('genkit/deep_equal').name).toBe('deep_equal');
+  expect(() => find('genkitEval/regx')).toThrow('Did you mean "regex"?');
+  expect(() => find('toString')).toThrow('There is no metric "toString"');
+});
+
+test('a config metric shadows a built-in, but not another config metric', () => {
+  const own = metricSchema.parse({ name: 'regex', score: () => 1 });
+  expect(
+    createCatalogue([own])
+      .list()
+      .filter(({ name }) => name === 'regex'),
+  ).toMatchObject([{ builtIn: false }]);
+  expect(() => createCatalogue([own, own])).toThrow('Two metrics are named "regex"');
+});
+
+test('a reused built-in keeps its fixed inputs whatever the row has', async () => {
+  const metric = { from: 'regex', with: { reference: /order #\d+/gi } };
+  expect(await valueOf(metric, { output: 'Order #12' })).toBe(true);
+  expect(await valueOf(metric, { output: 'Order #12', reference: 'other' })).toBe(true);
+  expect(await valueOf(metric, { output: 'none' })).toBe(false);
+});
+
+test.each([
+  [{ from: 'regx' }, 'Did you mean "regex"?'],
+  [{ from: 'latency_limit', with: { maxms: 5 } }, 'Did you mean "maxMs"?'],
+  [{ from: 'latency_limit', with: { maxMs: '2s' } }, '"maxMs" must be a number'],
+  [{ score: () => 1, range: [1, 0] }, 'expected [lowest, highest]'],
+  [{ score: () => 1, treshold: 1 }, 'treshold'],
+  [{}, 'expected a function'],
+])('refuses %j', (entry, message) => {
+  expect(() => metricOf(entry)).toThrow(message);
+});
+
+test('the version follows the code and what changes scores', () => {
+  const version = (entry, models) => metricOf(entry, models).version;
+  const score = () => 1;
+  expect(version({ score, description: 'One', timeout: '9s' })).toBe(version({ score }));
+  expect(version({ score: () => 2 })).not.toBe(version({ score }));
+  expect(version({ score, pass: { min: 1 } })).not.toBe(version({ score }));
+  expect(version({ score, version: 'v2' })).toBe('v2');
+  const pattern = (reference) => version({ from: 'regex', with: { reference } });
+  expect(new Set([/a/, /a/i, /b/, 'a'].map(pattern)).size).toBe(4);
+
+  const judge = (model) => ({ judge: judgeSchema.parse({ provider: 'gemini', model }) });
+  const judged = { version: '1', score: (_fields, { rate }) => rate({}) };
+  expect(version(judged, judge('a'))).not.toBe(version(judged, judge('b')));
+  expect(version({ score }, judge('a'))).toBe(version({ score }, judge('b')));
+});
