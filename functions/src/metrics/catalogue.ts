@@ -5,6 +5,7 @@ import { suggest } from '../support/text.js';
 import { COMPUTED_METRICS } from './built-ins/all.js';
 import { toDefinition, type Definition, type ParsedEntry } from './entry.js';
 import { convertInput, type Input } from './input.js';
+import { JUDGED_METRICS } from './judges/built-ins.js';
 import { modelIdentity, type Models } from './judges/config.js';
 
 /** A metric that is ready to run, with every default filled in. */
@@ -35,7 +36,9 @@ export interface Catalogue {
 export const GENKIT_PREFIXES = ['genkitEval/', 'genkit/'];
 
 export function createCatalogue(custom: ParsedEntry[], models: Models = {}): Catalogue {
-  const builtIns = new Map(COMPUTED_METRICS.map((metric) => [metric.name, toDefinition(metric)]));
+  const builtIns = new Map(
+    [...COMPUTED_METRICS, ...JUDGED_METRICS].map((metric) => [metric.name, toDefinition(metric)]),
+  );
   const metrics = new Map<string, CatalogueMetric>();
   for (const entry of custom) {
     if (metrics.has(entry.name)) throw new InputError(`Two metrics are named "${entry.name}".`);

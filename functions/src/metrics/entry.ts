@@ -1,10 +1,14 @@
 import { z } from 'zod';
+import { messageOf } from '../support/errors.js';
 import { isObject } from '../support/json.js';
 import { durationSchema, functionSchema } from '../support/schemas.js';
+import { validate } from '../support/validate.js';
 import { inputSchema } from './input.js';
 import { embedderSchema, judgeSchema } from './judges/config.js';
+import { fromRubric, rubricFields } from './judges/rubric-metric.js';
 import type { Metric } from './metric.js';
 import { passRuleSchema } from './pass-rule.js';
+import { evaluatorFields, fromEvaluator, type GenkitEvaluator } from './plugins/genkit-evaluator.js';
 
 const settings = {
   name: z
@@ -23,15 +27,15 @@ const settings = {
   timeout: durationSchema.pipe(z.number().max(3_600_000, 'expected at most "1h"')).optional(),
   judge: judgeSchema.optional(),
   embedder: embedderSchema.optional(),
+  secrets: z
+    .array(z.string().regex(/^[A-Z][A-Z0-9_]*$/, 'expected the name of an environment variable'))
+    .optional(),
 };
 
 const codeMetricSchema = z.strictObject({
   ...settings,
   inputs: z.record(z.string(), inputSchema).optional(),
   uses: z.array(z.enum(['judge', 'embedder', 'service'])).optional(),
-  secrets: z
-    .array(z.string().regex(/^[A-Z][A-Z0-9_]*$/, 'expected the name of an environment variable'))
-    .optional(),
   prompt: z.string().optional(),
   calls: z.number().nonnegative().optional(),
   setup: functionSchema<NonNullable<Metric['setup']>>().optional(),
@@ -39,17 +43,34 @@ const codeMetricSchema = z.strictObject({
   aggregate: functionSchema<NonNullable<Metric['aggregate']>>().optional(),
 });
 
+/** A built-in under another name, with some inputs fixed or other settings. */
 const reusedMetricSchema = z.strictObject({
   ...settings,
   from: z.string(),
   with: z.record(z.string(), z.unknown()).optional(),
 });
 
-/** A built-in under another name, with some inputs fixed or other settings. */
-export type ReusedMetric = z.input<typeof reusedMetricSchema>;
+const rubricMetricSchema = z
+  .strictObject({ ...settings, ...rubricFields })
+  .transform(({ rubric, scale, inputs, ...rest }): Definition => ({
+    ...toDefinition({ name: rest.name, ...fromRubric({ rubric, scale, inputs }) }),
+    ...rest,
+  }));
+
+const evaluatorMetricSchema = z
+  .strictObject({ ...settings, name: settings.name.optional(), ...evaluatorFields })
+  .transform(({ evaluator, options, name, ...rest }): Definition => {
+    const definition = toDefinition(fromEvaluator({ evaluator, options }));
+    return { ...definition, ...rest, name: name ?? definition.name };
+  });
 
 /** An entry of the config's `metrics`, as users write it. */
-export type MetricEntry = Metric | ReusedMetric;
+export type MetricEntry =
+  | Metric
+  | z.input<typeof reusedMetricSchema>
+  | z.input<typeof rubricMetricSchema>
+  | z.input<typeof evaluatorMetricSchema>
+  | GenkitEvaluator;
 
 export type Definition = z.output<typeof codeMetricSchema>;
 export type ParsedEntry = Definition | z.output<typeof reusedMetricSchema>;
@@ -59,10 +80,25 @@ export function toDefinition(metric: Metric): Definition {
 }
 
 /** Chooses a schema by the entry's keys: a union would report a mistake against every kind of entry at once. */
+function parseEntry(entry: unknown): ParsedEntry {
+  if (typeof entry === 'function' && '__action' in entry) return parseEntry({ evaluator: entry });
+  if (!isObject(entry)) {
+    throw new Error(
+      'expected an object such as { name, score }. Built-ins need no entry: they are always available',
+    );
+  }
+  const what = typeof entry.name === 'string' ? `metric "${entry.name}"` : 'metric';
+  if ('from' in entry) return validate(reusedMetricSchema, entry, what);
+  if ('rubric' in entry) return validate(rubricMetricSchema, entry, what);
+  if ('evaluator' in entry) return validate(evaluatorMetricSchema, entry, what);
+  return validate(codeMetricSchema, entry, what);
+}
+
 export const metricSchema = z.custom<MetricEntry>().transform((entry, context): ParsedEntry => {
-  const schema = isObject(entry) && 'from' in entry ? reusedMetricSchema : codeMetricSchema;
-  const result = schema.safeParse(entry);
-  if (result.success) return result.data;
-  for (const issue of result.error.issues) context.addIssue({ ...issue });
-  return z.NEVER;
+  try {
+    return parseEntry(entry);
+  } catch (error) {
+    context.addIssue({ code: 'custom', message: messageOf(error) });
+    return z.NEVER;
+  }
 });
