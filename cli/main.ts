@@ -1,6 +1,12 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { messageOf } from '../functions/src/support/errors.js';
+import { addRunCommands } from './runs/commands.js';
+import { addFlowCommands } from './flows/commands.js';
+import { addDatasetCommands } from './datasets/commands.js';
+import { addMetricCommands } from './metrics/commands.js';
+import { addJudgingCommands } from './judging/commands.js';
+import { addInsightCommands } from './insights/commands.js';
 import { ownArguments } from './options.js';
 import { note } from './output/print.js';
 import { readPackageJson } from './package.js';
@@ -30,7 +36,16 @@ const program = new Command('tracegrade')
   .version(readPackageJson<{ version: string }>('package.json').version)
   .exitOverride();
 
-for (const add of [addServerCommands, addTraceCommands]) {
+for (const add of [
+  addServerCommands,
+  addTraceCommands,
+  addRunCommands,
+  addFlowCommands,
+  addDatasetCommands,
+  addMetricCommands,
+  addJudgingCommands,
+  addInsightCommands,
+]) {
   add(program);
 }
 

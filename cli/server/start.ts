@@ -67,7 +67,7 @@ export async function start(options: StartOptions): Promise<void> {
       ? await (await import('../app/attach.js')).attachApp(appCommand, { url })
       : undefined;
   settings.appUrl = app?.url;
-  void app?.exited.then((how) => note(`${how} Tracegrade keeps running.`));
+  void app?.exited.then((how) => note(`The app ${how}. Tracegrade keeps running.`));
   // Following costs reads, which /local/usage counts, so it is left off where nobody is watching.
   if (app || process.stdout.isTTY) followScores(createClient({ url }));
 

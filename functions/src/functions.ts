@@ -1,5 +1,8 @@
 import { parseConfig, type TracegradeConfig } from './config/config.js';
 import { createServices, type LocalSettings, type Services } from './pipeline/services.js';
+import { documentTriggers } from './triggers/documents.js';
+import { judgingTriggers } from './triggers/judging.js';
+import { runTriggers } from './triggers/runs.js';
 import { httpTriggers } from './triggers/http.js';
 import { sweepTriggers } from './triggers/sweep.js';
 import { traceTriggers } from './triggers/traces.js';
@@ -7,7 +10,9 @@ import type { TriggerContext, Triggers } from './triggers/trigger.js';
 
 /** firebase-tools' emulator is a local mode too. */
 function emulatorSettings(): LocalSettings | undefined {
-  return process.env.FUNCTIONS_EMULATOR === 'true' ? { auth: process.env.TRACEGRADE_AUTH === 'true' } : undefined;
+  return process.env.FUNCTIONS_EMULATOR === 'true'
+    ? { auth: process.env.TRACEGRADE_AUTH === 'true' }
+    : undefined;
 }
 
 /**
@@ -24,6 +29,9 @@ export function createFunctions(input: TracegradeConfig, local = emulatorSetting
   return {
     ...httpTriggers(context),
     ...traceTriggers(context),
+    ...documentTriggers(context),
+    ...judgingTriggers(context),
+    ...runTriggers(context),
     ...sweepTriggers(context),
   };
 }

@@ -1,3 +1,8 @@
+import { insightRoutes } from './insights/routes.js';
+import { judgingRoutes } from './judging/routes.js';
+import { metricRoutes } from './metrics/routes.js';
+import { runRoutes } from './runs/routes.js';
+import { datasetRoutes } from './datasets/routes.js';
 import { statusRoutes } from './status.js';
 import { summaryRoutes } from './summary.js';
 import { genkitRoutes } from './traces/genkit.js';
@@ -9,4 +14,10 @@ export const ROUTES = [
   ...traceRoutes,
   ...genkitRoutes,
   ...summaryRoutes,
+  ,
+  ...datasetRoutes,
+  ...runRoutes,
+  ...metricRoutes,
+  ...judgingRoutes,
+  ...insightRoutes,
 ] as const;
