@@ -14,7 +14,6 @@ export const ROUTES = [
   ...traceRoutes,
   ...genkitRoutes,
   ...summaryRoutes,
-  ,
   ...datasetRoutes,
   ...runRoutes,
   ...metricRoutes,
