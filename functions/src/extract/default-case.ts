@@ -1,11 +1,11 @@
 import { cap } from '../support/text.js';
 import { MAX_NAME_LENGTH } from '../traces/limits.js';
 import { millisOf } from '../traces/span.js';
-import { errorOf, type Node } from '../traces/tree.js';
+import { byRank, errorOf, type Node } from '../traces/tree.js';
 import { defined } from '../traces/values.js';
 import type { Case, TraceCase } from './case.js';
 import { findExchange, type Found } from './exchange.js';
-import type { Flow } from './flows.js';
+import { topmost, type Flow } from './flows.js';
 import { findLabels, type Inherited } from './labels.js';
 import { adviceFor, findCalls, recorded, sumTokens, type Call } from './model-calls.js';
 import { latencyOf } from './steps.js';
@@ -28,7 +28,7 @@ export function defaultCase(flow: Flow, steps: Node[], inherited: Inherited): Tr
   });
   fill(cut, 'input', input);
   fill(cut, 'output', output);
-  fill(cut, 'context', findContext(node, steps));
+  fill(cut, 'context', findContext(flow, steps));
   fill(cut, 'toolCalls', valueOrReason(findToolCalls(steps, calls)));
   fill(cut, 'inputTokens', valueOrReason(sumTokens(calls, 'inputTokens')));
   fill(cut, 'outputTokens', valueOrReason(sumTokens(calls, 'outputTokens')));
@@ -59,10 +59,16 @@ function modelOf(calls: Call[]): string | undefined {
   return model && cap(model, MAX_NAME_LENGTH);
 }
 
-function findContext(flow: Node, steps: Node[]): Found {
-  const retrievers = steps.filter(({ reading }) => reading.type === 'retriever');
+function isRetriever({ reading }: Node): boolean {
+  return reading.type === 'retriever';
+}
+
+function findContext({ node: flow, subtree }: Flow, steps: Node[]): Found {
+  const declared = flow.reading.flow === 'declared';
+  // A retriever that merges or filters others passes on only its own result. Genkit's own extraction takes them all.
+  const retrievers = declared ? steps.filter(isRetriever) : topmost(flow, subtree, isRetriever).sort(byRank);
   const embedded = steps.some(({ reading }) => reading.type === 'embedder');
-  if (retrievers.length === 0 && embedded && flow.reading.flow !== 'declared') {
+  if (retrievers.length === 0 && embedded && !declared) {
     return {
       reason:
         'Text was embedded, but no retriever span says what was found. Record the search as a retriever span, or name a step in a context extractor.',

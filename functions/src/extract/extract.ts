@@ -9,6 +9,7 @@ import { defaultCase } from './default-case.js';
 import type { Extractors } from './extractors.js';
 import { findFlows } from './flows.js';
 import type { Inherited } from './labels.js';
+import { withLostRoot } from './lost-root.js';
 import { latencyOf } from './steps.js';
 
 export interface Extraction {
@@ -33,7 +34,7 @@ export async function extractTraces(
   const extractions = items.map(({ trace, settled }) => {
     const nodes = buildTree(trace);
     const inherited: Inherited = new Map();
-    const cases = findFlows(nodes, settled).map((flow) => {
+    const cases = findFlows(settled ? withLostRoot(trace, nodes) : nodes, settled).map((flow) => {
       const steps = flow.subtree.toSorted(byRank);
       const cut = defaultCase(flow, steps, inherited);
       drafts.push({ cut, steps });

@@ -22,7 +22,7 @@ interface Above {
   namesake?: Node;
 }
 
-const SERVER_KIND = 2;
+export const SERVER_KIND = 2;
 
 /** The flows that are ready to be cut, outermost first. `settled` means that no more spans are expected. */
 export function findFlows(nodes: Node[], settled: boolean): Flow[] {

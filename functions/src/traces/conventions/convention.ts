@@ -1,5 +1,5 @@
 import type { Message } from '../messages.js';
-import type { Span, SpanEvent, SpanLog } from '../span.js';
+import type { Span, SpanLog } from '../span.js';
 
 /** `other` is a span that no convention knows, such as an HTTP request or the app's own wrapper. */
 export const STEP_TYPES = [
@@ -60,9 +60,11 @@ export interface Reading {
 export interface Convention {
   /** Gives nothing for a span of another convention. */
   read(span: Span, logs: SpanLog[]): Reading | undefined;
+  /** Attributes that say what kind of span it is. Redaction leaves them alone. */
+  kindKeys: string[];
   /** Attributes that hold these ids, on any span. */
   sessionKeys?: string[];
   userKeys?: string[];
   /** Names of the log records that `read` needs. All others are dropped on arrival. */
-  events?: SpanEvent['name'][];
+  events?: string[];
 }

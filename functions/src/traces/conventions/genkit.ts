@@ -6,6 +6,7 @@ import type { Convention, ModelCall, Reading, StepType } from './convention.js';
 
 const TYPES = new Map<unknown, StepType>([
   ['flow', 'flow'],
+  ['agent', 'agent'],
   ['model', 'model'],
   ['tool', 'tool'],
   ['tool.v2', 'tool'],
@@ -20,7 +21,8 @@ const TYPES = new Map<unknown, StepType>([
 const EVALUATOR_PATH = /[ts]:evaluator\}|\/\{(?:Batch \d+|Test Case (?:(?!,t:)[^{}])*)\}/;
 
 export const genkit: Convention = {
-  sessionKeys: ['genkit:metadata:sessionId', 'genkit:sessionId'],
+  kindKeys: ['genkit:type', 'genkit:metadata:subtype', 'genkit:state'],
+  sessionKeys: ['genkit:metadata:agent:sessionId', 'genkit:sessionId'],
 
   read(span: Span): Reading | undefined {
     const { attributes } = span;
