@@ -18,7 +18,7 @@ export function valueKey(value: Value): string {
 }
 
 export function idKey(id: string): string {
-  return valueKey({ stringValue: id });
+  return wholeKey({ stringValue: id });
 }
 
 /** What the keys of a collection's documents, or of one of its indexes, start with. */

@@ -1,4 +1,9 @@
-import { createServer, type ServerHttp2Session, type ServerHttp2Stream } from 'node:http2';
+import {
+  createServer,
+  type OutgoingHttpHeaders,
+  type ServerHttp2Session,
+  type ServerHttp2Stream,
+} from 'node:http2';
 import { listen } from '../listen.js';
 import { Code, invalid, StatusError, unimplemented } from './status.js';
 
@@ -10,7 +15,6 @@ const MAX_REQUEST_BYTES = 10 * 2 ** 20;
 /** A compression flag and a length precede each message. */
 const PREFIX_BYTES = 5;
 const WINDOW_BYTES = 16 * 2 ** 20;
-const HEADERS = { ':status': 200, 'content-type': 'application/grpc' };
 
 /**
  * Serves gRPC straight on HTTP/2. Every answer is known in full at once, so a stream of a hundred documents
@@ -54,7 +58,6 @@ function answer(stream: ServerHttp2Stream, method: Method): void {
     if (size <= MAX_REQUEST_BYTES) chunks.push(chunk);
   });
   stream.on('end', () => {
-    if (stream.closed) return;
     try {
       if (size > MAX_REQUEST_BYTES) {
         throw invalid(`Request payload size exceeds the limit: ${MAX_REQUEST_BYTES} bytes.`);
@@ -63,10 +66,7 @@ function answer(stream: ServerHttp2Stream, method: Method): void {
       if (request[0]) throw unimplemented('compressed gRPC messages');
       // Half a commit can still be a valid message.
       if (size < 0 || request.readUInt32BE(1) !== size) throw invalid('The request was cut short.');
-      const body = frame(method(request.subarray(PREFIX_BYTES)));
-      stream.respond(HEADERS, { waitForTrailers: true });
-      stream.once('wantTrailers', () => stream.sendTrailers({ 'grpc-status': 0 }));
-      stream.end(body);
+      respond(stream, { 'grpc-status': 0 }, method(request.subarray(PREFIX_BYTES)));
     } catch (error) {
       fail(stream, error instanceof StatusError ? error : new StatusError(Code.INTERNAL, String(error)));
     }
@@ -84,7 +84,14 @@ function frame(messages: Buffer[]): Buffer {
 }
 
 function fail(stream: ServerHttp2Stream, { code, message }: StatusError): void {
-  if (stream.closed) return;
   const text = encodeURI(message.slice(0, 1000).toWellFormed());
-  stream.respond({ ...HEADERS, 'grpc-status': code, 'grpc-message': text }, { endStream: true });
+  respond(stream, { 'grpc-status': code, 'grpc-message': text }, []);
+}
+
+/** Even a failure gets headers of its own: without them Google's client retries a stream for seconds. */
+function respond(stream: ServerHttp2Stream, trailers: OutgoingHttpHeaders, messages: Buffer[]): void {
+  if (stream.closed) return;
+  stream.respond({ ':status': 200, 'content-type': 'application/grpc' }, { waitForTrailers: true });
+  stream.once('wantTrailers', () => stream.sendTrailers(trailers));
+  stream.end(frame(messages));
 }
