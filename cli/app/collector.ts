@@ -11,7 +11,7 @@ interface Collected {
 /** Holds the traces that may belong to a call in progress, and forgets the app's others. */
 export class TraceCollector {
   private readonly traces = new Map<string, Collected>();
-  private readonly roots = new EventEmitter();
+  private readonly roots = new EventEmitter().setMaxListeners(0);
   /** In ascending order. */
   private readonly inProgress = new Set<number>();
   private calls = 0;

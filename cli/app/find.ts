@@ -2,8 +2,9 @@ import { connectReflection, postJson } from '../../functions/src/runs/reflection
 import { InputError } from '../../functions/src/support/errors.js';
 import type { Server } from '../../sdk/exporter/post.js';
 import type { App } from './app.js';
+import { ActionDirectory } from './directory.js';
 import { startRelay } from './relay.js';
-import { listRuntimes, type Runtime } from './runtimes.js';
+import { listRuntimes } from './runtimes.js';
 
 const NOTIFY_TIMEOUT_MS = 5000;
 const FLUSH_TIMEOUT_MS = 60_000;
@@ -19,21 +20,23 @@ function joinAttached(url: string): App {
   return { ...reflection, flush, stop: () => flush().catch(() => undefined) };
 }
 
-async function join({ reflectionServerUrl: url, tracegradeUrl }: Runtime, server: Server): Promise<App> {
-  if (tracegradeUrl === server.url) return joinAttached(url);
-  const reflection = connectReflection(url);
+async function joinRunning(urls: string[], server: Server): Promise<App> {
+  const instances = urls.map(connectReflection);
+  const directory = new ActionDirectory();
   const relay = await startRelay(server);
   // An app that is gone by now is reported by the next call, or no longer matters.
-  const sendTracesTo = (telemetryServerUrl: string): Promise<unknown> =>
-    postJson(
-      `${url}/api/notify`,
-      { telemetryServerUrl, reflectionApiSpecVersion: 1 },
-      AbortSignal.timeout(NOTIFY_TIMEOUT_MS),
-    ).catch(() => undefined);
+  const sendTracesTo = (telemetryServerUrl: string): Promise<unknown> => {
+    const body = { telemetryServerUrl, reflectionApiSpecVersion: 1 };
+    const signal = AbortSignal.timeout(NOTIFY_TIMEOUT_MS);
+    return Promise.allSettled(urls.map((url) => postJson(`${url}/api/notify`, body, signal)));
+  };
   await sendTracesTo(relay.url);
   return {
-    listActions: () => reflection.listActions(),
-    runAction: (call) => relay.traced(() => reflection.runAction(call)),
+    listActions: () => directory.list(instances),
+    async runAction(call) {
+      if (!directory.ownerOf(call.key)) await directory.list(instances);
+      return relay.traced(() => directory.run(call));
+    },
     flush: () => relay.flush(),
     async stop() {
       // Otherwise the app would log an error for every later span.
@@ -45,6 +48,10 @@ async function join({ reflectionServerUrl: url, tracegradeUrl }: Runtime, server
 
 /** The newest app of this project that is already running. Stopping it only lets go of it. */
 export async function findApp(server: Server): Promise<App | undefined> {
-  const [runtime] = await listRuntimes();
-  return runtime && join(runtime, server);
+  const runtimes = await listRuntimes();
+  const [newest] = runtimes;
+  if (!newest) return undefined;
+  if (newest.tracegradeUrl === server.url) return joinAttached(newest.reflectionServerUrl);
+  const urls = runtimes.filter(({ pid }) => pid === newest.pid).map((runtime) => runtime.reflectionServerUrl);
+  return joinRunning(urls, server);
 }

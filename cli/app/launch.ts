@@ -5,6 +5,7 @@ import { InputError } from '../../functions/src/support/errors.js';
 import type { Server } from '../../sdk/exporter/post.js';
 import type { App } from './app.js';
 import { startChild } from './child.js';
+import { ActionDirectory } from './directory.js';
 import { listenForApp } from './reflection-v2.js';
 import { startRelay } from './relay.js';
 import { listRuntimes } from './runtimes.js';
@@ -42,8 +43,7 @@ export async function launchApp(command: string[], server: Server): Promise<Laun
   let ending: string | undefined;
   void child.exited.then((how) => (ending = how));
   let connectedAt: number | undefined;
-  /** An app may hold several `genkit()` instances. */
-  let owners = new Map<string, Reflection>();
+  const directory = new ActionDirectory();
 
   async function instances(): Promise<Reflection[]> {
     for (const deadline = Date.now() + CONNECT_TIMEOUT_MS; Date.now() < deadline; await sleep(POLL_MS)) {
@@ -68,30 +68,20 @@ export async function launchApp(command: string[], server: Server): Promise<Laun
     for (; ; await sleep(POLL_MS * 4)) {
       const connected = await instances();
       connectedAt ??= Date.now();
-      const listed = await Promise.all(
-        connected.map(async (owner) => (await owner.listActions()).map((action) => ({ action, owner }))),
-      ).catch(explain);
-      owners = new Map(listed.flat().map(({ action, owner }) => [action.key, owner]));
-      if (expected.every((key) => owners.has(key)) || Date.now() > connectedAt + DEFINE_TIMEOUT_MS) {
-        return [...new Map(listed.flat().map(({ action }) => [action.key, action])).values()];
-      }
+      const actions = await directory.list(connected).catch(explain);
+      const defined = expected.every((key) => directory.ownerOf(key));
+      if (defined || Date.now() > connectedAt + DEFINE_TIMEOUT_MS) return actions;
     }
-  }
-
-  async function ownerOf(key: string): Promise<Reflection | undefined> {
-    const known = owners.get(key);
-    if (known && listener.instances.has(known)) return known;
-    await listActions([key]);
-    return owners.get(key);
   }
 
   return {
     exited: child.exited,
     listActions,
     async runAction(call) {
-      const owner = await ownerOf(call.key);
-      if (!owner) return { error: `The app has no action ${call.key}.` };
-      return relay.traced(() => owner.runAction(call)).catch(explain);
+      const owner = directory.ownerOf(call.key);
+      // The app may have restarted since it was last asked.
+      if (!owner || !listener.instances.has(owner)) await listActions([call.key]);
+      return relay.traced(() => directory.run(call)).catch(explain);
     },
     flush: () => relay.flush(),
     async stop() {

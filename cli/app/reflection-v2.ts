@@ -77,8 +77,10 @@ class Connection implements Reflection {
         if (method === 'streamChunk') onChunk?.(params?.chunk);
         else traceId = params?.state?.traceId ?? traceId;
       });
-      if (signal.aborted && traceId) this.send({ id: 'cancel', method: 'cancelAction', params: { traceId } });
-      return { traceId, ...outcomeOf(error ? { error } : (result as ActionAnswer)) };
+      const outcome = { traceId, ...outcomeOf(error ? { error } : (result as ActionAnswer)) };
+      if (!signal.aborted) return outcome;
+      if (traceId) this.send({ id: 'cancel', method: 'cancelAction', params: { traceId } });
+      return { ...outcome, abandoned: true };
     });
   }
 

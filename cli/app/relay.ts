@@ -64,10 +64,10 @@ export async function startRelay(server: Server): Promise<Relay> {
   const arrivals = watchArrivals(loopback.server);
 
   async function withTrace(outcome: ActionOutcome): Promise<ActionOutcome> {
-    const { traceId, trace } = outcome;
+    const { traceId, trace, abandoned } = outcome;
     // It came through the relay of a `tracegrade start` that stores its traces on another server.
     for (const span of trace?.spans ?? []) sender.add(span);
-    if (!traceId || trace || app === 'silent') return outcome;
+    if (!traceId || trace || abandoned || app === 'silent') return outcome;
     if (await collector.waitForRoot(traceId, ROOT_TIMEOUT_MS)) {
       await arrivals();
       return { ...outcome, trace: { traceId, spans: collector.take(traceId) } };

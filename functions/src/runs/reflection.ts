@@ -44,6 +44,8 @@ export interface ActionOutcome {
   traceId?: string;
   /** The finished trace, where the app sent it through Tracegrade's CLI. */
   trace?: Trace;
+  /** The call was cancelled or ran out of time, so its trace may never end. */
+  abandoned?: true;
 }
 
 export interface Reflection {
@@ -132,7 +134,7 @@ export function connectReflection(url: string): Reflection {
       // An app that is too busy to cancel the action changes nothing about the outcome.
       if (traceId)
         postJson(`${url}/api/cancelAction`, { traceId }, AbortSignal.timeout(1000)).catch(() => undefined);
-      return { error: messageOf(signal.reason), traceId };
+      return { error: messageOf(signal.reason), traceId, abandoned: true };
     }
   }
 
