@@ -16,6 +16,12 @@ export async function readTextFile(path: string): Promise<string> {
   }
 }
 
+/** Reads one JSON value, which may have comments and trailing commas. */
+export async function readJsonFile(path: string): Promise<unknown> {
+  const { readJsonValue } = await import('../../functions/src/datasets/files/json.js');
+  return readJsonValue(await readTextFile(path), path);
+}
+
 /** Reads a JSON, JSON Lines, CSV or TSV file of rows. */
 export async function readRowsFile(path: string, options?: ParseOptions): Promise<Row[]> {
   const { parseRows } = await import('../../functions/src/datasets/files/parse.js');

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { MAX_NESTING, nestsTooDeep } from './limits.js';
 
 /** Wide enough for every id that Genkit allows or generates. */
 export const datasetIdSchema = z
@@ -10,12 +11,15 @@ export const datasetIdSchema = z
 
 export const DATASET_TYPES = ['flow', 'model', 'raw'] as const;
 
+export const FILE_FORMATS = ['json', 'jsonl', 'csv', 'tsv'] as const;
+export type FileFormat = (typeof FILE_FORMATS)[number];
+
 const MAX_SCHEMA_LENGTH = 100_000;
 const jsonSchemaSchema = z
   .record(z.string(), z.unknown())
   .refine(
-    (schema) => JSON.stringify(schema).length <= MAX_SCHEMA_LENGTH,
-    `a schema is at most ${MAX_SCHEMA_LENGTH} characters of JSON`,
+    (schema) => !nestsTooDeep(schema) && JSON.stringify(schema).length <= MAX_SCHEMA_LENGTH,
+    `a schema is at most ${MAX_SCHEMA_LENGTH} characters of JSON, nested ${MAX_NESTING} levels deep`,
   );
 
 export const settingsSchema = z.object({
@@ -44,7 +48,7 @@ export const datasetSchema = z.object({
 });
 export type Dataset = z.infer<typeof datasetSchema>;
 
-export type SettingsChange = { [Name in keyof Settings]?: Settings[Name] | null };
+type SettingsChange = { [Name in keyof Settings]?: Settings[Name] | null };
 
 /** A setting that `change` leaves out stays as it is, and `null` removes it. */
 export function settingsAfter(before: Settings, change: SettingsChange): Settings {

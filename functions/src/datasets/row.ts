@@ -3,7 +3,7 @@ import { InputError } from '../support/errors.js';
 import { digest } from '../support/hash.js';
 import { asText, canonicalJson, isObject } from '../support/json.js';
 import { cap, plural } from '../support/text.js';
-import { MAX_ID_LENGTH, MAX_NESTING, MAX_ROWS } from './limits.js';
+import { MAX_ID_LENGTH, MAX_NESTING, MAX_ROWS, nestsTooDeep } from './limits.js';
 
 /** One row of a dataset. Any other column is kept as it is. */
 export const rowSchema = z.looseObject({
@@ -48,6 +48,7 @@ export function toRows(
   { placeOf = (index) => `row ${index + 1}`, taken }: RowOptions = {},
 ): Row[] {
   if (drafts.length > MAX_ROWS) throw new InputError(`The limit is ${plural(MAX_ROWS, 'row')}.`, 413);
+  checkNesting(drafts, placeOf);
   const firstUse = new Map<string, number>();
   const checked = drafts.map((draft, index) => {
     const fail = (problem: string): never => {
@@ -86,7 +87,6 @@ function givenId(id: unknown, fail: Fail): string | undefined {
 
 /** Tables written as JSON have `null` in their empty cells, which for these three columns can only mean absent. */
 function columnsOf(draft: Draft, fail: Fail): Draft {
-  if (nestsTooDeep(draft, 1)) fail(`values are nested more than ${MAX_NESTING} levels deep.`);
   const { testCaseId, ...columns } = draft;
   for (const name of ['context', 'traceIds']) {
     const value = columns[name];
@@ -102,7 +102,8 @@ function columnsOf(draft: Draft, fail: Fail): Draft {
   return columns;
 }
 
-function nestsTooDeep(value: unknown, depth: number): boolean {
-  if (!isObject(value) && !Array.isArray(value)) return false;
-  return depth > MAX_NESTING || Object.values(value).some((item) => nestsTooDeep(item, depth + 1));
+export function checkNesting(drafts: readonly Draft[], placeOf: Batch['placeOf']): void {
+  const index = drafts.findIndex((draft) => nestsTooDeep(draft));
+  if (index >= 0)
+    throw new InputError(`${placeOf(index)}: values are nested more than ${MAX_NESTING} levels deep.`);
 }

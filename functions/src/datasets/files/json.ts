@@ -1,5 +1,5 @@
 import { printParseErrorCode, visit } from 'jsonc-parser';
-import { InputError } from '../../support/errors.js';
+import { InputError, messageOf } from '../../support/errors.js';
 import { isObject, parseJson } from '../../support/json.js';
 import { cap } from '../../support/text.js';
 import { MAX_NESTING } from '../limits.js';
@@ -29,6 +29,17 @@ export function readJsonItems(text: string, namedJsonLines: boolean): Item[] {
     return [root];
   }
   throw new InputError(`line ${root.line}: expected an array of rows, such as [{"input": "…"}].`);
+}
+
+/** `source` names the text in a message. */
+export function readJsonValue(text: string, source: string): unknown {
+  try {
+    const { root } = parse(text, 1);
+    if (!root) throw new InputError('it is empty.');
+    return root.value;
+  } catch (error) {
+    throw new InputError(`${source}: ${messageOf(error)}`);
+  }
 }
 
 function looksLikeLines(lines: string[], namedJsonLines: boolean): boolean {

@@ -1,9 +1,7 @@
 import { stringify } from 'csv-stringify/sync';
+import type { FileFormat } from '../dataset.js';
 import { ROW_COLUMNS, type Row } from '../row.js';
 import { toCell } from './cells.js';
-
-export const FILE_FORMATS = ['json', 'jsonl', 'csv', 'tsv'] as const;
-export type FileFormat = (typeof FILE_FORMATS)[number];
 
 /** A table that is safe to open in a spreadsheet. `undefined` is an empty cell, and what is not text is JSON. */
 export function toCsv(columns: readonly string[], records: readonly unknown[][], delimiter = ','): string {

@@ -1,0 +1,71 @@
+import { cutDrafts } from '../../functions/src/datasets/cases.js';
+import { type Draft, type Row, toRows } from '../../functions/src/datasets/row.js';
+import type { Extractors } from '../../functions/src/extract/extractors.js';
+import { plural } from '../../functions/src/support/text.js';
+import type { Client, RequestOf } from '../../sdk/client.js';
+import { note } from '../output/print.js';
+import { startProgress } from '../output/progress.js';
+import { waitForBacklog } from '../server/connect.js';
+import type { CaseOptions } from './case-options.js';
+
+const TRACES_PER_REQUEST = 1000;
+
+type Query = RequestOf<'GET /api/v1/cases'>['query'];
+type Options = CaseOptions & Pick<NonNullable<Query>, 'origin'>;
+
+async function fetchPage(
+  client: Client,
+  query: Query,
+  own?: Extractors,
+): Promise<{ rows: Draft[]; nextCursor?: string }> {
+  if (!own) return client.request('GET /api/v1/cases', { query });
+  const { traces, nextCursor } = await client.request('GET /api/v1/cases/traces', { query });
+  return { rows: await cutDrafts(traces, own), nextCursor };
+}
+
+/**
+ * The cases of stored traces, newest first. Where the working directory has `extractors` for the flow, they apply
+ * in place of the server's.
+ */
+export async function extractDrafts(
+  client: Client,
+  flow: string | undefined,
+  { label, release, from, to, failing, origin, maxRows }: Options,
+  extractors?: Extractors,
+): Promise<Draft[]> {
+  if (!(await waitForBacklog(client)))
+    note('Some traces are still being processed, and may be missing here.');
+  const own = (flow === undefined ? extractors?.size : extractors?.has(flow)) ? extractors : undefined;
+
+  const progress = startProgress('Extracting cases');
+  const drafts: Draft[] = [];
+  let cursor: string | undefined;
+  do {
+    // One row more than is wanted shows whether the limit cut anything off.
+    const limit = Math.min(TRACES_PER_REQUEST, maxRows + 1 - drafts.length);
+    const page = await fetchPage(
+      client,
+      { flow, label, release, from, to, failing, origin, limit, cursor },
+      own,
+    );
+    for (const draft of page.rows) drafts.push(draft);
+    progress.update(drafts.length);
+    cursor = page.nextCursor;
+  } while (cursor !== undefined && drafts.length <= maxRows);
+  progress.end();
+
+  if (drafts.splice(maxRows).length > 0) {
+    note(
+      `Stopped at the newest ${plural(maxRows, 'row')}, but more traces match. Raise --maxRows to get them.`,
+    );
+  }
+  const failed = drafts.filter(({ extractorError }) => extractorError !== undefined);
+  if (failed[0])
+    note(`An extractor failed on ${plural(failed.length, 'row')}: ${String(failed[0].extractorError)}`);
+  return drafts;
+}
+
+/** The same, with ids. */
+export async function extractRows(...selection: Parameters<typeof extractDrafts>): Promise<Row[]> {
+  return toRows(await extractDrafts(...selection));
+}

@@ -1,0 +1,89 @@
+import { parse } from 'node:path';
+import type { Dataset, Settings } from '../../functions/src/datasets/dataset.js';
+import { parseDrafts } from '../../functions/src/datasets/files/parse.js';
+import { toRows } from '../../functions/src/datasets/row.js';
+import { createValidator } from '../../functions/src/datasets/validate.js';
+import { InputError } from '../../functions/src/support/errors.js';
+import { suggest } from '../../functions/src/support/text.js';
+import type { Client } from '../../sdk/client.js';
+import { loadConfig } from '../config/load.js';
+import { readTextFile } from '../files/read.js';
+import type { ServerOptions } from '../options.js';
+import { note } from '../output/print.js';
+import type { Server } from '../server/connect.js';
+import type { CaseOptions } from './case-options.js';
+import { type GenkitDataset, readGenkitDatasets } from './genkit-store.js';
+import { settingsOf, type SettingsOptions } from './settings.js';
+import { saveDataset } from './upload.js';
+
+export interface ImportOptions extends SettingsOptions {
+  id?: string;
+  append?: boolean;
+}
+
+export async function importFile(server: Server, path: string, options: ImportOptions): Promise<Dataset> {
+  const text = await readTextFile(path);
+  return saveDataset(server.client, options.id ?? parse(path).name.replace(/[^\w.-]+/g, '-'), {
+    settings: await settingsOf(options, server),
+    read: ({ type }) => parseDrafts(text, path, { objects: type === 'raw' ? 'rows' : 'inputs' }),
+    replace: !options.append,
+  });
+}
+
+/** Imports all of Genkit's datasets, or the one named. None is imported unless all can be read. */
+export async function importFromGenkit(client: Client, { id, append }: ImportOptions): Promise<Dataset[]> {
+  const all = await readGenkitDatasets();
+  const wanted = all.filter((dataset) => id === undefined || dataset.id === id);
+  if (id !== undefined && wanted.length === 0) {
+    throw new InputError(
+      `Genkit has no dataset "${id}". ${suggest(
+        id,
+        all.map((dataset) => dataset.id),
+      )}`,
+    );
+  }
+  if (wanted.length === 0) note('Genkit has no datasets in this folder.');
+  const checked = await Promise.all(
+    wanted.map(async (found) => ({ found, settings: await settingsThatHold(found) })),
+  );
+  const saved: Dataset[] = [];
+  for (const { found, settings } of checked) {
+    saved.push(await saveDataset(client, found.id, { settings, read: () => found, replace: !append }));
+  }
+  return saved;
+}
+
+/** Genkit only warns about a row that breaks the schema, so a dataset may have some. The rows matter more. */
+async function settingsThatHold({ id, settings, drafts, placeOf }: GenkitDataset): Promise<Settings> {
+  const rows = toRows(drafts, { placeOf });
+  try {
+    await (
+      await createValidator(settings)
+    )(rows, placeOf);
+    return settings;
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    note(`${id} is imported without its checks, because not all rows meet them:\n${error.message}`);
+    const { inputSchema, referenceSchema, type, ...others } = settings;
+    return { ...others, type: type === 'model' ? 'raw' : type };
+  }
+}
+
+export async function importTraces(
+  client: Client,
+  id: string,
+  options: CaseOptions & ServerOptions & { flow?: string },
+): Promise<Dataset> {
+  const { flow } = options;
+  const [{ extractDrafts }, { config }] = await Promise.all([
+    import('./extract.js'),
+    loadConfig(options.config),
+  ]);
+  const drafts = await extractDrafts(client, flow, { ...options, origin: 'production' }, config.extractors);
+  if (drafts.length === 0)
+    throw new InputError('No stored trace matches. "tracegrade traces" lists what there is.');
+  return saveDataset(client, id, {
+    defaults: flow === undefined ? undefined : { type: 'flow', target: flow },
+    read: () => ({ drafts, placeOf: (index) => `trace ${String(drafts[index]?.traceIds)}` }),
+  });
+}

@@ -1,0 +1,71 @@
+import {
+  type Dataset,
+  datasetIdSchema,
+  type Settings,
+  settingsAfter,
+} from '../../functions/src/datasets/dataset.js';
+import { refuseTooLarge } from '../../functions/src/datasets/limits.js';
+import { jsonBytes } from '../../functions/src/datasets/pages.js';
+import type { Source } from '../../functions/src/datasets/requests.js';
+import { type Batch, type Draft, toRows } from '../../functions/src/datasets/row.js';
+import { createValidator } from '../../functions/src/datasets/validate.js';
+import { chunk } from '../../functions/src/support/batches.js';
+import { validate } from '../../functions/src/support/validate.js';
+import { ApiError, type Client } from '../../sdk/client.js';
+import { startProgress } from '../output/progress.js';
+
+const BYTES_PER_REQUEST = 4 * 2 ** 20;
+
+interface Content {
+  settings?: Partial<Settings>;
+  /** The settings to start from if the dataset is new. */
+  defaults?: Settings;
+  /** Gives the rows, once it is known what the dataset's settings will be. */
+  read(settings: Settings): Batch | Promise<Batch>;
+  /** Whether the rows take the place of those the dataset has. Otherwise they are added. */
+  replace?: boolean;
+}
+
+/** Creates the dataset or makes its next version. Nothing changes unless every row is accepted. */
+export async function saveDataset(client: Client, id: string, content: Content): Promise<Dataset> {
+  const params = { datasetId: validate(datasetIdSchema, id, `id "${id}"`) };
+  const existing = await client
+    .request('GET /api/v1/datasets/:datasetId', { params })
+    .catch((error: unknown) => {
+      if (!(error instanceof ApiError && error.status === 404)) throw error;
+    });
+  const settings = settingsAfter(existing ?? content.defaults ?? { type: 'raw' }, content.settings ?? {});
+
+  // The server checks again, but only here is it known which line of a file a row came from.
+  const { drafts, placeOf } = await content.read(settings);
+  await (
+    await createValidator(settings)
+  )(toRows(drafts, { placeOf }), placeOf);
+
+  const source = await send(client, drafts);
+  if (!existing) return client.request('POST /api/v1/datasets', { body: { id, ...settings, ...source } });
+  const body = { ...content.settings, ...source, replace: content.replace };
+  return client.request('PATCH /api/v1/datasets/:datasetId', { params, body });
+}
+
+/** Sends ahead what is too large for one request. */
+async function send(client: Client, drafts: Draft[]): Promise<Source> {
+  const sized = drafts.map((draft) => ({ draft, bytes: jsonBytes(draft) + 1 }));
+  refuseTooLarge({ rows: sized.length, bytes: sized.reduce((sum, { bytes }) => sum + bytes, 0) });
+  const requests = chunk(sized, BYTES_PER_REQUEST, ({ bytes }) => bytes);
+  if (requests.length <= 1) return { rows: drafts };
+
+  const progress = startProgress('Uploading rows', drafts.length);
+  let upload: Source['upload'];
+  let sent = 0;
+  for (const request of requests) {
+    const rows = request.map(({ draft }) => draft);
+    const { id, pages } = await client.request('POST /api/v1/dataset-uploads', {
+      body: { id: upload?.id, rows },
+    });
+    upload = { id, pages: [...(upload?.pages ?? []), ...pages] };
+    progress.update((sent += rows.length));
+  }
+  progress.end();
+  return { upload };
+}
