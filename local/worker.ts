@@ -36,7 +36,7 @@ async function serve(storage: Storage, { options, counters: memory }: WorkerData
   const faults = new Faults(options.faults, counters);
   const outbox = new Outbox(storage, faults, (delivery) => send({ type: 'event', delivery }));
   const documents = new Documents(storage, new Indexes(options.indexes), outbox, counters);
-  const methods = new Map([
+  const routes = new Map([
     ...firestoreMethods(documents, faults),
     ...pubsubMethods(storage, outbox, faults, counters),
   ]);
@@ -51,7 +51,7 @@ async function serve(storage: Storage, { options, counters: memory }: WorkerData
   const server = await startGrpcServer(options.firestorePort ?? 0, (path) => {
     // A call made just after functions were served must not overtake their subscriptions.
     for (let next; (next = receiveMessageOnPort(parent));) receive(next.message as ToWorker);
-    return methods.get(path);
+    return routes.get(path);
   });
   const expiry = setInterval(() => documents.deleteExpired(), options.scheduleEveryMs);
   parent.on('message', receive);

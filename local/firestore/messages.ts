@@ -92,6 +92,7 @@ export const timestampCodec = codec<Timestamp>('protobuf.Timestamp');
 export const documentCodec = codec<Document>('firestore.v1.Document');
 export const commitRequest = codec<{ writes: Write[] }>('firestore.v1.CommitRequest');
 export const commitResponse = codec<CommitResponse>('firestore.v1.CommitResponse');
+export const listenResponse = codec<{ targetChange: object }>('firestore.v1.ListenResponse');
 export const batchGetRequest = codec<Read & { documents: string[]; mask: { fieldPaths: string[] } | null }>(
   'firestore.v1.BatchGetDocumentsRequest',
 );

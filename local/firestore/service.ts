@@ -1,11 +1,11 @@
 import type { Faults } from '../faults.js';
 import { joinFields } from '../grpc/protos.js';
-import type { Method } from '../grpc/server.js';
+import type { Method, Route } from '../grpc/server.js';
 import { Code, StatusError, unimplemented } from '../grpc/status.js';
 import { commit } from './commit.js';
 import type { Documents } from './documents.js';
 import { batchGetRequest, commitRequest, commitResponse, documentCodec, queryRequest } from './messages.js';
-import { timestampCodec, toTimestamp, type Fields } from './messages.js';
+import { listenResponse, timestampCodec, toTimestamp, type Fields } from './messages.js';
 import { parseFieldPath, parseName } from './names.js';
 import { runQuery } from './query.js';
 import { getField, setField } from './values.js';
@@ -13,8 +13,10 @@ import { getField, setField } from './values.js';
 // Field numbers, for the responses that carry stored documents without decoding them.
 const BATCH_GET = { found: 1, missing: 2, readTime: 4 };
 const RUN_QUERY = { document: 1, readTime: 3 };
+/** A TargetChangeType. */
+const REMOVE = 2;
 
-export function firestoreMethods(documents: Documents, faults: Faults): [string, Method][] {
+export function firestoreMethods(documents: Documents, faults: Faults): [string, Route][] {
   const readTimeOf = ({ consistencySelector }: { consistencySelector?: string }): Buffer => {
     if (consistencySelector) throw unimplemented('transactions or reads of the past');
     return timestampCodec.encode(toTimestamp(documents.storage.now()));
@@ -60,10 +62,17 @@ export function firestoreMethods(documents: Documents, faults: Faults): [string,
     );
   };
 
+  // The client reopens a failed Listen stream for ever, and reports only the removal of its target.
+  const { code, message } = unimplemented('listeners');
+  const refusal = listenResponse.encode({
+    targetChange: { targetChangeType: REMOVE, cause: { code, message } },
+  });
+
   return [
     ['/google.firestore.v1.Firestore/Commit', commitMethod],
     ['/google.firestore.v1.Firestore/BatchGetDocuments', batchGet],
     ['/google.firestore.v1.Firestore/RunQuery', query],
+    ['/google.firestore.v1.Firestore/Listen', [refusal]],
   ];
 }
 

@@ -9,12 +9,15 @@ import { Code, invalid, StatusError, unimplemented } from './status.js';
 
 /** Answers one encoded request with encoded responses: one, or a stream's worth. */
 export type Method = (request: Buffer) => Buffer[];
+/** A two-way stream's requests never end, so it has a fixed answer in place of a method. */
+export type Route = Method | Buffer[];
 
 /** Firestore's limit. Pub/Sub's is a little lower. */
 const MAX_REQUEST_BYTES = 10 * 2 ** 20;
 /** A compression flag and a length precede each message. */
 const PREFIX_BYTES = 5;
 const WINDOW_BYTES = 16 * 2 ** 20;
+const OK = { 'grpc-status': 0 };
 
 /**
  * Serves gRPC straight on HTTP/2. Every answer is known in full at once, so a stream of a hundred documents
@@ -22,7 +25,7 @@ const WINDOW_BYTES = 16 * 2 ** 20;
  */
 export async function startGrpcServer(
   port: number,
-  findMethod: (path: string) => Method | undefined,
+  findRoute: (path: string) => Route | undefined,
 ): Promise<{ host: string; close(): Promise<void> }> {
   const sessions = new Set<ServerHttp2Session>();
   // Past its default of 10 MB of buffered answers, a session refuses new calls.
@@ -35,9 +38,10 @@ export async function startGrpcServer(
   server.on('stream', (stream: ServerHttp2Stream, { ':path': path = '' }) => {
     // The caller has gone, so there is no one to tell.
     stream.on('error', () => stream.destroy());
-    const method = findMethod(path);
-    if (method) answer(stream, method);
-    else fail(stream, unimplemented(path));
+    const route = findRoute(path);
+    if (!route) fail(stream, unimplemented(path));
+    else if (Array.isArray(route)) respond(stream, OK, route);
+    else answer(stream, route);
   });
 
   return {
@@ -66,7 +70,7 @@ function answer(stream: ServerHttp2Stream, method: Method): void {
       if (request[0]) throw unimplemented('compressed gRPC messages');
       // Half a commit can still be a valid message.
       if (size < 0 || request.readUInt32BE(1) !== size) throw invalid('The request was cut short.');
-      respond(stream, { 'grpc-status': 0 }, method(request.subarray(PREFIX_BYTES)));
+      respond(stream, OK, method(request.subarray(PREFIX_BYTES)));
     } catch (error) {
       fail(stream, error instanceof StatusError ? error : new StatusError(Code.INTERNAL, String(error)));
     }
