@@ -21,6 +21,7 @@ export function defaultCase(flow: Flow, steps: Node[], inherited: Inherited): Tr
     flow: cap(flow.name, MAX_NAME_LENGTH) || 'unnamed',
     outermost: flow.outermost,
     start: millisOf(node.span.start),
+    reference: node.reading.reference?.(),
     error,
     model: modelOf(calls),
     latencyMs: latencyOf(node),
@@ -60,7 +61,7 @@ function modelOf(calls: Call[]): string | undefined {
 }
 
 function isRetriever({ reading }: Node): boolean {
-  return reading.type === 'retriever';
+  return reading.documents !== undefined;
 }
 
 function findContext({ node: flow, subtree }: Flow, steps: Node[]): Found {
@@ -80,7 +81,7 @@ function findContext({ node: flow, subtree }: Flow, steps: Node[]): Found {
   return silent
     ? {
         reason:
-          `The retriever "${silent.name}" recorded no documents. ${adviceFor(silent, 'content')}`.trim(),
+          `"${silent.name}" recorded no documents that can be read. ${adviceFor(silent, 'content')}`.trim(),
       }
     : { value: found.flat() };
 }

@@ -1,6 +1,40 @@
-import type { TriggerContext, Triggers } from './trigger.js';
+import { onDocumentWritten, type DocumentSnapshot } from 'firebase-functions/firestore';
+import { documentTrace, sourceId, type DocumentSource } from '../extract/documents.js';
+import { ingest } from '../pipeline/ingest.js';
+import { plainData } from '../store/plain-data.js';
+import type { Nanos } from '../traces/span.js';
+import { optionsOf, type DeployedFunction, type TriggerContext, type Triggers } from './trigger.js';
 
+/** One function for each entry of the config's `documents`. */
 export function documentTriggers(context: TriggerContext): Triggers {
-  void context;
-  return {};
+  return Object.fromEntries(
+    (context.config.documents ?? []).map((source) => [
+      `documents${sourceId(source)}`,
+      watch(context, source),
+    ]),
+  );
+}
+
+/** A failure is thrown, and so retried: until the trace is stored, there is no debt for sweep to find. */
+function watch({ config, services }: TriggerContext, source: DocumentSource): DeployedFunction {
+  const options = {
+    ...optionsOf(config, { memory: '512MiB', concurrency: 80, timeoutSeconds: 60, secrets: [] }),
+    database: source.database,
+    document: source.path,
+    retry: true,
+  };
+  return onDocumentWritten(options, async ({ document: path, data }) => {
+    if (!data?.after.exists || !data.after.updateTime) return;
+    const trace = documentTrace(source, {
+      path,
+      time: nanosOf(data.after.updateTime),
+      before: plainData(data.before),
+      after: plainData(data.after),
+    });
+    if (trace) await ingest(services(), [trace]);
+  });
+}
+
+function nanosOf({ seconds, nanoseconds }: NonNullable<DocumentSnapshot['updateTime']>): Nanos {
+  return `${seconds}${String(nanoseconds).padStart(9, '0')}`;
 }

@@ -45,11 +45,12 @@ export interface Reading {
   untimed?: boolean;
   input?: () => unknown;
   output?: () => unknown;
+  reference?: () => unknown;
   /** What a model was sent, and what it replied. */
   prompt?: () => Message[];
   reply?: () => Message | undefined;
   call?: () => ModelCall;
-  /** What a retriever found, or nothing if that was not recorded. */
+  /** The context that the step found, or nothing if that was not recorded. */
   documents?: () => unknown[] | undefined;
   toolCallId?: string;
   /** How to get what is missing recorded. */

@@ -1,13 +1,14 @@
 import type { Span, SpanLog } from '../span.js';
 import { aiSdk } from './ai-sdk.js';
 import type { Convention, Reading } from './convention.js';
+import { firestoreDocument } from './document.js';
 import { genAi } from './gen-ai.js';
 import { genkit } from './genkit.js';
 import { openInference } from './openinference.js';
 import { traceloop } from './traceloop.js';
 
 /** The first that knows a span reads it. Several frameworks add some GenAI attributes to their own, so GenAI is last. */
-const CONVENTIONS: Convention[] = [genkit, aiSdk, openInference, traceloop, genAi];
+const CONVENTIONS: Convention[] = [genkit, firestoreDocument, aiSdk, openInference, traceloop, genAi];
 
 export const SESSION_KEYS = ['session.id', ...CONVENTIONS.flatMap(({ sessionKeys }) => sessionKeys ?? [])];
 export const USER_KEYS = ['user.id', 'enduser.id', ...CONVENTIONS.flatMap(({ userKeys }) => userKeys ?? [])];

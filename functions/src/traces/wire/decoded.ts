@@ -91,6 +91,8 @@ export function requireList(value: unknown, name: string): unknown[] {
 
 /** An id as lower-case hex. An empty or all-zero id means that there is none. */
 export function optionalId(value: unknown, digits: 16 | 32, name: string): string | undefined {
+  // protobufjs gives an empty list for bytes that were not sent.
+  if (Array.isArray(value) && value.length === 0) return undefined;
   const id = Buffer.isBuffer(value) ? value.toString('hex') : (value ?? '');
   if (typeof id === 'string' && /^0*$/.test(id)) return undefined;
   if (typeof id !== 'string' || id.length !== digits || !/^[\da-f]+$/i.test(id)) {

@@ -39,8 +39,10 @@ export function attributesOf(list: unknown, depth = 0): Attributes {
 /** Reads OTLP's AnyValue. What JSON cannot hold exactly (a long integer, NaN, bytes) becomes text. */
 export function valueOf(any: unknown, depth = 0): AttributeValue {
   if (any === undefined || any === null) return null;
-  const value = requireObject(any, "an attribute's value");
-  if (typeof value.stringValue === 'string') return value.stringValue;
+  // A protobuf message inherits a default for every field, so only its own say what was sent.
+  const sent = requireObject(any, "an attribute's value");
+  if (typeof sent.stringValue === 'string' && Object.hasOwn(sent, 'stringValue')) return sent.stringValue;
+  const value = { ...sent };
   if (typeof value.boolValue === 'boolean') return value.boolValue;
 
   const { intValue, doubleValue, bytesValue, arrayValue, kvlistValue } = value;
