@@ -15,7 +15,8 @@ beforeEach(() => {
 });
 afterAll(() => model.stop());
 
-const score = (name, fields) => scoreOne(name, { ...CASE, ...fields }, { judge: model.judge, embedder: model.judge });
+const score = (name, fields) =>
+  scoreOne(name, { ...CASE, ...fields }, { judge: model.judge, embedder: model.judge });
 const verdicts = (noun, values) =>
   Object.fromEntries(values.map((verdict, index) => [`${noun}_${index + 1}`, { reason: 'r', verdict }]));
 
@@ -29,12 +30,18 @@ test.each(OWN)('%s scores a whole case, in the calls that its estimate gives', a
 });
 
 test.each(JUDGED_METRICS.map(({ name }) => name))('%s says how to configure its model', async (name) => {
-  expect(await scoreOne(name, CASE)).toMatchObject({ state: 'errored', reason: expect.stringContaining('provider:') });
+  expect(await scoreOne(name, CASE)).toMatchObject({
+    state: 'errored',
+    reason: expect.stringContaining('provider:'),
+  });
   expect(() => assertJudgeable([findMetric(name)])).toThrow('tracegrade.config.ts');
 });
 
 describe('faithfulness', () => {
-  const claiming = (claims, checks) => ({ schema }) => (schema.properties.claims ? { claims } : (checks ?? fill(schema)));
+  const claiming =
+    (claims, checks) =>
+    ({ schema }) =>
+      schema.properties.claims ? { claims } : (checks ?? fill(schema));
 
   test('shows the claims that are not supported', async () => {
     model.reply = claiming(['A.', 'B.', 'C.'], verdicts('claim', [true, false, true]));
@@ -47,7 +54,10 @@ describe('faithfulness', () => {
 
   test.each([[[true]], [[]]])('is errored when three claims get the verdicts %j', async (values) => {
     model.reply = claiming(['A.', 'B.', 'C.'], verdicts('claim', values));
-    expect(await score('faithfulness')).toMatchObject({ state: 'errored', reason: expect.stringContaining('claim_2') });
+    expect(await score('faithfulness')).toMatchObject({
+      state: 'errored',
+      reason: expect.stringContaining('claim_2'),
+    });
   });
 
   test('checks every one of many claims', async () => {
@@ -62,10 +72,13 @@ describe('faithfulness', () => {
   });
 });
 
-test.each(['faithfulness', 'groundedness', 'context_precision'])('%s pays nothing for an empty context', async (name) => {
-  expect(await score(name, { context: [] })).toMatchObject({ state: 'skipped' });
-  expect(model.calls).toHaveLength(0);
-});
+test.each(['faithfulness', 'groundedness', 'context_precision'])(
+  '%s pays nothing for an empty context',
+  async (name) => {
+    expect(await score(name, { context: [] })).toMatchObject({ state: 'skipped' });
+    expect(model.calls).toHaveLength(0);
+  },
+);
 
 test('context_precision rewards useful passages that come first', async () => {
   model.reply = () => verdicts('passage', [false, true, true]);
@@ -92,14 +105,19 @@ test.each([
 });
 
 test('a text of too many sentences is errored unpaid', async () => {
-  expect(await score('answer_relevancy', { output: 'It is so. '.repeat(5000) })).toMatchObject({ state: 'errored' });
+  expect(await score('answer_relevancy', { output: 'It is so. '.repeat(5000) })).toMatchObject({
+    state: 'errored',
+  });
   expect(model.calls).toHaveLength(0);
 });
 
 test("the gallery takes Prompt flow's column names, and passes above 3", async () => {
   model.reply = () => ({ score: 3 });
   const fields = { question: 'When?', answer: 'At eight.', ground_truth: 'Twenty hundred hours.' };
-  expect(await scoreOne('similarity', fields, { judge: model.judge })).toMatchObject({ value: 3, passed: false });
+  expect(await scoreOne('similarity', fields, { judge: model.judge })).toMatchObject({
+    value: 3,
+    passed: false,
+  });
   expect(model.calls[0].prompt).toContain('Twenty hundred hours.');
 });
 

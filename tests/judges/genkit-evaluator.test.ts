@@ -36,7 +36,10 @@ test('an evaluator gets the case and its options, and may give several scores', 
 });
 
 test('an evaluator that throws has not failed the case', async () => {
-  const score = await scoreOne(evaluator(() => JSON.parse('{')), ROW);
+  const score = await scoreOne(
+    evaluator(() => JSON.parse('{')),
+    ROW,
+  );
   expect(score.state).toBe('errored');
   expect(score).not.toHaveProperty('passed');
 });
@@ -47,7 +50,13 @@ test('a billed evaluator spends the budget, and waits for a rate limit', async (
     throw new GenkitError({ status: 'RESOURCE_EXHAUSTED', message: 'Slow down' });
   }, true);
   const billed = evaluator(() => ({ score: 0 }), true);
-  expect(await scoreOne(limited, ROW, options)).toMatchObject({ state: 'pending', details: { cause: 'rate-limit' } });
+  expect(await scoreOne(limited, ROW, options)).toMatchObject({
+    state: 'pending',
+    details: { cause: 'rate-limit' },
+  });
   expect(await scoreOne(billed, ROW, options)).toMatchObject({ value: 0 });
-  expect(await scoreOne(billed, ROW, options)).toMatchObject({ state: 'pending', details: { cause: 'budget' } });
+  expect(await scoreOne(billed, ROW, options)).toMatchObject({
+    state: 'pending',
+    details: { cause: 'budget' },
+  });
 });

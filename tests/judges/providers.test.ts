@@ -15,7 +15,9 @@ let model;
 let tokens;
 beforeAll(async () => {
   model = await startModelServer();
-  tokens = await startModelServer({ reply: () => new HttpReply(200, { access_token: 'vertex-token', expires_in: 3600 }) });
+  tokens = await startModelServer({
+    reply: () => new HttpReply(200, { access_token: 'vertex-token', expires_in: 3600 }),
+  });
   // The one kind of Google credential that names its own token server.
   const credentials = {
     type: 'external_account',
@@ -56,7 +58,12 @@ describe.each([
     '/openai/deployments/mine/chat/completions',
     { 'api-key': KEY },
   ],
-  ['openai-compatible', () => ({ ...model.judge, apiKeyEnv: 'MY_KEY' }), '/v1/chat/completions', { authorization: `Bearer ${KEY}` }],
+  [
+    'openai-compatible',
+    () => ({ ...model.judge, apiKeyEnv: 'MY_KEY' }),
+    '/v1/chat/completions',
+    { authorization: `Bearer ${KEY}` },
+  ],
 ])('%s', (_name, config, path, headers) => {
   test('judges with structured output', async () => {
     expect(await scoreOne(QUALITY, ROW, { judge: config() })).toMatchObject({
@@ -65,7 +72,10 @@ describe.each([
     });
     expect(model.calls).toMatchObject([{ path, headers }]);
     const { generationConfig, response_format } = model.calls[0].body;
-    expect((generationConfig?.responseSchema ?? response_format.json_schema.schema).required).toEqual(['reason', 'score']);
+    expect((generationConfig?.responseSchema ?? response_format.json_schema.schema).required).toEqual([
+      'reason',
+      'score',
+    ]);
   });
 
   test('embeds', async () => {
@@ -76,7 +86,9 @@ describe.each([
 
 test('models of the AI SDK judge and embed', async () => {
   expect(await scoreOne(QUALITY, ROW, { judge: sdk()('m') })).toMatchObject({ value: 4 });
-  expect(await scoreOne('embedding_similarity', ROW, { embedder: sdk().embeddingModel('e') })).toMatchObject({ value: 1 });
+  expect(await scoreOne('embedding_similarity', ROW, { embedder: sdk().embeddingModel('e') })).toMatchObject({
+    value: 1,
+  });
 });
 
 test("a metric's own judge is asked in place of the config's", async () => {
@@ -87,7 +99,10 @@ test("a metric's own judge is asked in place of the config's", async () => {
 
 test('a server without json_schema is asked without it from then on', async () => {
   model.reply = ({ body }) => (body.response_format ? new HttpReply(400) : { score: 2 });
-  const scores = await scoreRows(QUALITY, [{ output: 'a' }, { output: 'b' }], { judge: model.judge, budget: { concurrency: 1 } });
+  const scores = await scoreRows(QUALITY, [{ output: 'a' }, { output: 'b' }], {
+    judge: model.judge,
+    budget: { concurrency: 1 },
+  });
   expect(scores).toMatchObject([[{ value: 2 }], [{ value: 2 }]]);
   expect(model.calls).toHaveLength(3);
 });
@@ -101,15 +116,24 @@ describe("Gemini's", () => {
   test.each([
     [{ promptFeedback: { blockReason: 'PROHIBITED_CONTENT' } }, 'blocked'],
     [{ candidates: [{ finishReason: 'MAX_TOKENS', content: {} }] }, 'cut off'],
-    [{ candidates: [{ finishReason: 'MODEL_ARMOR', content: { parts: [{ text: '{"score":1}' }] } }] }, 'MODEL_ARMOR'],
+    [
+      { candidates: [{ finishReason: 'MODEL_ARMOR', content: { parts: [{ text: '{"score":1}' }] } }] },
+      'MODEL_ARMOR',
+    ],
   ])('%j is errored', async (body, reason) => {
-    expect(await answer(200, body)).toMatchObject({ state: 'errored', reason: expect.stringContaining(reason) });
+    expect(await answer(200, body)).toMatchObject({
+      state: 'errored',
+      reason: expect.stringContaining(reason),
+    });
   });
 
   test('thoughts are paid for, and are not the verdict', async () => {
     const parts = [{ text: '{"score":5}', thought: true }, { text: '{"score":2}' }];
     const usageMetadata = { promptTokenCount: 10, candidatesTokenCount: 5, thoughtsTokenCount: 300 };
-    const score = await answer(200, { candidates: [{ finishReason: 'STOP', content: { parts } }], usageMetadata });
+    const score = await answer(200, {
+      candidates: [{ finishReason: 'STOP', content: { parts } }],
+      usageMetadata,
+    });
     expect(score).toMatchObject({ value: 2, judge: { outputTokens: 305 } });
   });
 
@@ -127,7 +151,10 @@ describe('a key', () => {
   test.each([200, 401, 403, 429])('that a server repeats in a %i is in no score', async (status) => {
     const message = `Refused ${KEY}`;
     model.reply = () => (status === 200 ? message : new HttpReply(status, { error: { message } }));
-    const score = await scoreOne(QUALITY, ROW, { judge: { ...model.judge, apiKeyEnv: 'MY_KEY' }, account: 'monitors' });
+    const score = await scoreOne(QUALITY, ROW, {
+      judge: { ...model.judge, apiKeyEnv: 'MY_KEY' },
+      account: 'monitors',
+    });
     expect(score.state).not.toBe('scored');
     expect(JSON.stringify(score)).not.toContain(KEY);
   });
@@ -138,9 +165,13 @@ describe('a key', () => {
     expect(model.calls).toHaveLength(0);
   });
 
-  test.each([{ apiKeyEnv: KEY }, { apiKey: KEY }, { baseUrl: `http://user:${KEY}@127.0.0.1` }, { baseUrl: `http://127.0.0.1?key=${KEY}` }])(
-    'in the config is refused without being repeated: %j',
-    (fields) => expect(judgeSchema.safeParse({ ...model.judge, ...fields }).error.message).not.toContain(KEY),
+  test.each([
+    { apiKeyEnv: KEY },
+    { apiKey: KEY },
+    { baseUrl: `http://user:${KEY}@127.0.0.1` },
+    { baseUrl: `http://127.0.0.1?key=${KEY}` },
+  ])('in the config is refused without being repeated: %j', (fields) =>
+    expect(judgeSchema.safeParse({ ...model.judge, ...fields }).error.message).not.toContain(KEY),
   );
 
   test('is listed once among the secrets to bind', () => {
@@ -163,12 +194,42 @@ describe("Vertex AI's evaluation service", () => {
   test.each([
     ['bleu', { bleuInput: pair }, { bleuResults: { bleuMetricValues: [{ score: 0.3 }] } }, { value: 0.3 }],
     ['rouge', { rougeInput: pair }, { rougeResults: { rougeMetricValues: [{ score: 0 }] } }, { value: 0 }],
-    ['fluency', { fluencyInput: { instance: { prediction } } }, { fluencyResult: { score: 4, explanation: 'Fine.', confidence: 0.8 } }, { value: 4, reason: 'Fine.', passed: true }],
-    ['safety', { safetyInput: { instance: { prediction } } }, { safetyResult: { score: 0 } }, { value: 0, passed: false }],
-    ['groundedness', { groundednessInput: { instance: { prediction, context } } }, { groundednessResult: { score: 1 } }, { value: 1 }],
-    ['summarization_quality', { summarizationQualityInput: summary }, { summarizationQualityResult: { score: 5 } }, { value: 5 }],
-    ['summarization_helpfulness', { summarizationHelpfulnessInput: summary }, { summarizationHelpfulnessResult: { score: 2 } }, { value: 2 }],
-    ['summarization_verbosity', { summarizationVerbosityInput: summary }, { summarizationVerbosityResult: { score: -2 } }, { value: 2, passed: false, details: { score: -2 } }],
+    [
+      'fluency',
+      { fluencyInput: { instance: { prediction } } },
+      { fluencyResult: { score: 4, explanation: 'Fine.', confidence: 0.8 } },
+      { value: 4, reason: 'Fine.', passed: true },
+    ],
+    [
+      'safety',
+      { safetyInput: { instance: { prediction } } },
+      { safetyResult: { score: 0 } },
+      { value: 0, passed: false },
+    ],
+    [
+      'groundedness',
+      { groundednessInput: { instance: { prediction, context } } },
+      { groundednessResult: { score: 1 } },
+      { value: 1 },
+    ],
+    [
+      'summarization_quality',
+      { summarizationQualityInput: summary },
+      { summarizationQualityResult: { score: 5 } },
+      { value: 5 },
+    ],
+    [
+      'summarization_helpfulness',
+      { summarizationHelpfulnessInput: summary },
+      { summarizationHelpfulnessResult: { score: 2 } },
+      { value: 2 },
+    ],
+    [
+      'summarization_verbosity',
+      { summarizationVerbosityInput: summary },
+      { summarizationVerbosityResult: { score: -2 } },
+      { value: 2, passed: false, details: { score: -2 } },
+    ],
   ])('gives %s', async (name, body, response, expected) => {
     expect(await evaluate(name, 200, response)).toMatchObject(expected);
     const path = '/v1beta1/projects/demo-p/locations/us-central1:evaluateInstances';

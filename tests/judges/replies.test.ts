@@ -98,7 +98,11 @@ describe('the prompt', () => {
   });
 
   test('shows the declared inputs alone, and is not sent when one is absent', async () => {
-    await judged({ score: 3 }, { inputs: ['policy', 'output'] }, { input: 'hidden', policy: 'Be brief', output: 'Hi' });
+    await judged(
+      { score: 3 },
+      { inputs: ['policy', 'output'] },
+      { input: 'hidden', policy: 'Be brief', output: 'Hi' },
+    );
     expect(model.calls[0].prompt).toContain('Be brief');
     expect(model.calls[0].prompt).not.toContain('hidden');
     expect(await judged({ score: 3 }, { inputs: ['policy'] })).toMatchObject({ state: 'skipped' });
@@ -107,12 +111,16 @@ describe('the prompt', () => {
 });
 
 describe('a rubric', () => {
-  test.each([[[5, 1]], [['only']], [{}], ['stars'], [[1, 'a']], [undefined]])('refuses the scale %j', (scale) => {
-    expect(metricSchema.safeParse({ ...QUALITY, scale }).error.message).toContain('a range such as [1, 5]');
-  });
+  test.each([[[5, 1]], [['only']], [{}], ['stars'], [[1, 'a']], [undefined]])(
+    'refuses the scale %j',
+    (scale) => {
+      expect(metricSchema.safeParse({ ...QUALITY, scale }).error.message).toContain('a range such as [1, 5]');
+    },
+  );
 
   test('has a new version for another rubric, scale or model, but not for another address', () => {
-    const version = (metric, judge) => findMetric({ ...QUALITY, ...metric }, { judge: { ...model.judge, ...judge } }).version;
+    const version = (metric, judge) =>
+      findMetric({ ...QUALITY, ...metric }, { judge: { ...model.judge, ...judge } }).version;
     const changed = [
       version(),
       version({ rubric: 'Is it kind?' }),
@@ -127,7 +135,14 @@ describe('a rubric', () => {
 
 test.each([
   ['zod', z.object({ steps: z.array(z.string()) })],
-  ['JSON Schema', { type: 'object', properties: { steps: { type: 'array', items: { type: 'string' } } }, required: ['steps'] }],
+  [
+    'JSON Schema',
+    {
+      type: 'object',
+      properties: { steps: { type: 'array', items: { type: 'string' } } },
+      required: ['steps'],
+    },
+  ],
 ])('a metric asks in several steps, with %s', async (_name, schema) => {
   model.reply = ({ index }) => [{ steps: 'not a list' }, { steps: ['boil', 'pour'] }, { score: true }][index];
   const metric = {

@@ -31,14 +31,20 @@ describe('the cache', () => {
 
   test('is bypassed by repetitions', async () => {
     model.reply = ({ index }) => ({ score: index % 2 === 0 });
-    const scores = await scoreRows({ ...QUALITY, scale: 'boolean' }, Array(4).fill(ROW), { ...options, cache: false });
+    const scores = await scoreRows({ ...QUALITY, scale: 'boolean' }, Array(4).fill(ROW), {
+      ...options,
+      cache: false,
+    });
     expect(scores.filter(([{ value }]) => value)).toHaveLength(2);
     expect(model.calls).toHaveLength(4);
   });
 
   test('is not used when a prompt changes outside the code of the metric', async () => {
     let rubric = 'Is it good?';
-    const metric = { name: 'm', score: ({ output }, { rate }) => rate({ rubric, scale: 'boolean', data: { output } }) };
+    const metric = {
+      name: 'm',
+      score: ({ output }, { rate }) => rate({ rubric, scale: 'boolean', data: { output } }),
+    };
     await scoreOne(metric, ROW, options);
     rubric = 'Is it kind?';
     await scoreOne(metric, ROW, options);
@@ -53,7 +59,8 @@ describe('the cache', () => {
 
   test('spares a first step when the second was rate limited', async () => {
     model.reply = ({ index, schema }) => (index === 1 ? new HttpReply(429) : fill(schema));
-    const attempt = () => scoreOne('faithfulness', { ...ROW, context: ['c'] }, { ...options, account: 'monitors' });
+    const attempt = () =>
+      scoreOne('faithfulness', { ...ROW, context: ['c'] }, { ...options, account: 'monitors' });
     expect(await attempt()).toMatchObject({ state: 'pending' });
     expect(await attempt()).toMatchObject({ value: 1 });
     expect(model.calls).toHaveLength(3);
@@ -63,7 +70,8 @@ describe('the cache', () => {
 describe('the budget', () => {
   test('is overrun by workers by no more than their calls in flight', async () => {
     const ledger = memoryLedger(10 * 120);
-    const worker = () => scoreRows(QUALITY, outputs(30), { ...options, ledger, cache: false, budget: { concurrency: 3 } });
+    const worker = () =>
+      scoreRows(QUALITY, outputs(30), { ...options, ledger, cache: false, budget: { concurrency: 3 } });
     const scores = (await Promise.all([worker(), worker()])).flat(2);
     expect(model.calls.length).toBeGreaterThanOrEqual(10);
     expect(model.calls.length).toBeLessThan(10 + 2 * 3);
@@ -73,28 +81,38 @@ describe('the budget', () => {
   test('caps the calls in flight, also those of one metric', async () => {
     model.delayMs = 30;
     const score = async ({ output }, { rate }) =>
-      (await Promise.all(['a', 'b', 'c'].map((rubric) => rate({ rubric, scale: [0, 1], data: { output } })))).length;
+      (await Promise.all(['a', 'b', 'c'].map((rubric) => rate({ rubric, scale: [0, 1], data: { output } }))))
+        .length;
     await scoreRows({ name: 'm', score }, outputs(4), { ...options, budget: { concurrency: 2 } });
     expect(model.calls).toHaveLength(12);
     expect(model.mostInFlight).toBe(2);
   });
 
   test('counts a server that reports no usage', async () => {
-    model.reply = () => new HttpReply(200, { choices: [{ message: { role: 'assistant', content: '{"score":2}' } }] });
+    model.reply = () =>
+      new HttpReply(200, { choices: [{ message: { role: 'assistant', content: '{"score":2}' } }] });
     expect(await scoreOne(QUALITY, ROW, options)).toMatchObject({ value: 2 });
     expect(options.ledger.spent).toBeGreaterThan(100);
   });
 
   test('stops the spending when it cannot be written, and keeps what was paid for', async () => {
     options.ledger.record = () => Promise.reject(new Error('down'));
-    const scores = await scoreRows(QUALITY, outputs(2), { ...options, account: 'monitors', budget: { concurrency: 1 } });
+    const scores = await scoreRows(QUALITY, outputs(2), {
+      ...options,
+      account: 'monitors',
+      budget: { concurrency: 1 },
+    });
     expect(states(scores)).toEqual(['scored', 'pending']);
     expect(model.calls).toHaveLength(1);
   });
 
   test('cannot be turned into a score by a metric that catches errors', async () => {
     const score = (_fields, { rate }) => rate({ rubric: 'r', scale: [0, 1], data: {} }).catch(() => 0);
-    const held = await scoreOne({ name: 'm', score }, ROW, { ...options, ledger: memoryLedger(0), account: 'monitors' });
+    const held = await scoreOne({ name: 'm', score }, ROW, {
+      ...options,
+      ledger: memoryLedger(0),
+      account: 'monitors',
+    });
     expect(held).toMatchObject({ state: 'pending', reason: 'Spent.' });
   });
 });
@@ -108,9 +126,16 @@ describe('a failing judge', () => {
 
   test("leaves a monitor's scores pending at a 429, and is not asked about the rest of the batch", async () => {
     model.reply = () => new HttpReply(429, undefined, { 'retry-after': '7' });
-    const scores = await scoreRows(QUALITY, outputs(20), { ...options, account: 'monitors', budget: { concurrency: 2 } });
+    const scores = await scoreRows(QUALITY, outputs(20), {
+      ...options,
+      account: 'monitors',
+      budget: { concurrency: 2 },
+    });
     expect(states(scores)).toEqual(Array(20).fill('pending'));
-    expect(scores[19][0]).toMatchObject({ reason: expect.stringContaining('429'), details: { waitMs: 7000 } });
+    expect(scores[19][0]).toMatchObject({
+      reason: expect.stringContaining('429'),
+      details: { waitMs: 7000 },
+    });
     expect(model.calls).toHaveLength(2);
   });
 
@@ -119,7 +144,10 @@ describe('a failing judge', () => {
     [404, { error: { message: 'No such model' } }, 'No such model'],
   ])('is not asked again after a %i that waiting cannot mend', async (status, body, reason) => {
     model.reply = () => new HttpReply(status, body);
-    expect(await scoreOne(QUALITY, ROW, options)).toMatchObject({ state: 'errored', reason: expect.stringContaining(reason) });
+    expect(await scoreOne(QUALITY, ROW, options)).toMatchObject({
+      state: 'errored',
+      reason: expect.stringContaining(reason),
+    });
     expect(model.calls).toHaveLength(1);
   });
 

@@ -29,7 +29,10 @@ export function memoryLedger(limit = Infinity) {
 /** `metric` is a built-in's name or an entry of a config's `metrics`. */
 export function findMetric(metric, { judge, embedder } = {}) {
   const custom = typeof metric === 'string' ? [] : [metricSchema.parse(metric)];
-  const models = { judge: judgeSchema.optional().parse(judge), embedder: embedderSchema.optional().parse(embedder) };
+  const models = {
+    judge: judgeSchema.optional().parse(judge),
+    embedder: embedderSchema.optional().parse(embedder),
+  };
   return createCatalogue(custom, models).find(custom[0]?.name ?? metric);
 }
 
@@ -37,11 +40,15 @@ export function scoreRows(metric, rows, { judge, embedder, budget, ...options } 
   const found = findMetric(metric, { judge, embedder });
   const defaults = { ledger: memoryLedger(), account: 'runs', cache: true };
   const judging = createJudging({ ...defaults, budget: budgetSchema.parse(budget), ...options });
-  return scoreJobs(rows.map((fields) => ({ metric: found, fields })), { judging });
+  return scoreJobs(
+    rows.map((fields) => ({ metric: found, fields })),
+    { judging },
+  );
 }
 
 export async function scoreOne(metric, fields, options) {
   return (await scoreRows(metric, [fields], options))[0][0];
 }
 
-export const outputs = (count) => Array.from({ length: count }, (_, index) => ({ output: `answer ${index}` }));
+export const outputs = (count) =>
+  Array.from({ length: count }, (_, index) => ({ output: `answer ${index}` }));

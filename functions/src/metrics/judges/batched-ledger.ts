@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { setImmediate } from 'node:timers/promises';
+import { coalesce } from '../../support/coalesce.js';
 import { messageOf } from '../../support/errors.js';
 import { Held } from './failures.js';
 import { MAX_LEDGER_BATCH, type Clearance, type Ledger, type Payment } from './ledger.js';
@@ -9,34 +9,35 @@ export interface BatchedLedger {
   record: (payment: Payment) => Promise<void>;
 }
 
-/** Lets each call use the ledger by itself, while calls that come together share one request. */
-export function batchLedger(ledger: Ledger): BatchedLedger {
-  return {
-    check: batched((keys) => ledger.check(keys.filter((key) => key !== undefined))),
-    record: batched((payments) => ledger.record(randomUUID(), payments)),
-  };
+interface Lookup {
+  key: string | undefined;
+  clearance: Clearance;
 }
 
-function batched<Item, Result>(send: (items: Item[]) => Promise<Result>): (item: Item) => Promise<Result> {
-  let open: { items: Item[]; result: Promise<Result> } | undefined;
-  let previous: Promise<unknown> = Promise.resolve();
+const BATCH = { full: MAX_LEDGER_BATCH, weigh: () => 1, patienceMs: 50 };
 
-  async function sendInTurn(items: Item[]): Promise<Result> {
-    await Promise.allSettled([previous, setImmediate()]);
-    if (open?.items === items) open = undefined;
-    return send(items).catch((error: unknown) => {
-      const reason = `The judge's budget and cache could not be reached: ${messageOf(error)}`;
-      throw new Held({ cause: 'outage', reason });
-    });
-  }
+function unreachable(error: unknown): never {
+  throw new Held({
+    cause: 'outage',
+    reason: `The judge's budget and cache could not be reached: ${messageOf(error)}`,
+  });
+}
 
-  return (item) => {
-    if (!open || open.items.length === MAX_LEDGER_BATCH) {
-      const items: Item[] = [];
-      open = { items, result: sendInTurn(items) };
-      previous = open.result;
-    }
-    open.items.push(item);
-    return open.result;
+/** Lets each call use the ledger by itself, while calls that come together share one request. */
+export function batchLedger(ledger: Ledger): BatchedLedger {
+  const lookUp = coalesce(async (lookups: Lookup[]) => {
+    const clearance = await ledger.check(lookups.flatMap(({ key }) => key ?? [])).catch(unreachable);
+    for (const lookup of lookups) lookup.clearance = clearance;
+  }, BATCH);
+  return {
+    async check(key) {
+      const lookup: Lookup = { key, clearance: { cached: [] } };
+      await lookUp(lookup);
+      return lookup.clearance;
+    },
+    record: coalesce(
+      (payments: Payment[]) => ledger.record(randomUUID(), payments).catch(unreachable),
+      BATCH,
+    ),
   };
 }

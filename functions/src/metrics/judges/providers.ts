@@ -10,6 +10,8 @@ interface Provider {
 
 /** Loads only the provider that is asked for. */
 export async function loadProvider(config: ModelConfig): Promise<Provider> {
+  // The SDK announces its warnings on standard output, where results go.
+  globalThis.AI_SDK_LOG_WARNINGS ??= false;
   const apiKey = requireKey(config);
   switch (config.provider) {
     case 'gemini': {

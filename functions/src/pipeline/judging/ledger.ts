@@ -1,0 +1,33 @@
+import type { Account, Hold, Ledger } from '../../metrics/judges/ledger.js';
+import { budgetHold, dayOf, PAUSED } from '../../metrics/judges/spend.js';
+import { commitInOrder } from '../../store/database.js';
+import { readPause } from '../../store/judging/pause.js';
+import { readReplies, replyWrite } from '../../store/judging/replies.js';
+import { addSpend, readSpend } from '../../store/judging/spend.js';
+import type { Services } from '../services.js';
+
+const CACHE_MS = 7 * 86_400_000;
+
+/** Why this account may not pay now, if it may not. */
+export async function readHold({ config, db }: Services, account: Account): Promise<Hold | undefined> {
+  const [pause, [today]] = await Promise.all([
+    account === 'monitors' ? readPause(db) : undefined,
+    readSpend(db, [dayOf(Date.now())]),
+  ]);
+  return pause ? PAUSED : budgetHold(config.budget, account, today);
+}
+
+export function storedLedger(services: Services, account: Account): Ledger {
+  const { config, db } = services;
+  return {
+    async check(keys) {
+      const [cached, hold] = await Promise.all([readReplies(db, keys), readHold(services, account)]);
+      return { cached, hold };
+    },
+    async record(id, payments) {
+      const expireAt = Date.now() + Math.min(CACHE_MS, config.retention);
+      const replies = payments.flatMap(({ reply }) => (reply ? replyWrite(db, reply, expireAt) : []));
+      await Promise.all([addSpend(db, { id, account, payments }), commitInOrder(db, replies)]);
+    },
+  };
+}
