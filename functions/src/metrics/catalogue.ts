@@ -50,7 +50,8 @@ export function createCatalogue(custom: ParsedEntry[], models: Models = {}): Cat
   return { find: (name) => lookUp(name, metrics, 'metric'), list: () => [...metrics.values()] };
 }
 
-function lookUp<T>(name: string, metrics: Map<string, T>, noun: string): T {
+/** Finds by name, or by the name that Genkit gives it. */
+export function lookUp<T>(name: string, metrics: Map<string, T>, noun: string): T {
   const prefix = GENKIT_PREFIXES.find((each) => name.startsWith(each)) ?? '';
   const bare = name.slice(prefix.length);
   const metric = metrics.get(name) ?? metrics.get(bare);

@@ -5,6 +5,7 @@ import { durationSchema, functionSchema } from '../support/schemas.js';
 import { validate } from '../support/validate.js';
 import { inputSchema } from './input.js';
 import { embedderSchema, judgeSchema } from './judges/config.js';
+import type { Scale } from './judges/judging.js';
 import { fromRubric, rubricFields } from './judges/rubric-metric.js';
 import type { Metric } from './metric.js';
 import { passRuleSchema } from './pass-rule.js';
@@ -72,11 +73,16 @@ export type MetricEntry =
   | z.input<typeof evaluatorMetricSchema>
   | GenkitEvaluator;
 
-export type Definition = z.output<typeof codeMetricSchema>;
+/** A metric made from a rubric keeps it, so that `metrics new --from` can hand it out for editing. */
+const definitionSchema = codeMetricSchema.extend({
+  rated: z.custom<{ rubric: string; scale: Scale }>().optional(),
+});
+
+export type Definition = z.output<typeof definitionSchema>;
 export type ParsedEntry = Definition | z.output<typeof reusedMetricSchema>;
 
 export function toDefinition(metric: Metric): Definition {
-  return codeMetricSchema.parse(metric);
+  return definitionSchema.parse(metric);
 }
 
 /** Chooses a schema by the entry's keys: a union would report a mistake against every kind of entry at once. */

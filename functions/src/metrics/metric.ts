@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { ToolCall } from '../extract/case.js';
+import type { MetricEntry } from './entry.js';
 import type { embedderSchema, judgeSchema } from './judges/config.js';
 import type { JudgeTools } from './judges/judging.js';
 import type { Input } from './input.js';
@@ -114,6 +115,8 @@ export interface Metric<F = Fields, I extends Inputs = Inputs> {
  */
 export function defineMetric<const I extends Inputs = Record<never, Input>, F = FieldsOf<I>>(
   metric: Metric<F, I>,
-): Metric {
-  return metric as Metric<unknown, I> as Metric;
+): Metric;
+export function defineMetric<E extends Exclude<MetricEntry, Metric>>(entry: E): E;
+export function defineMetric(entry: unknown): unknown {
+  return entry;
 }

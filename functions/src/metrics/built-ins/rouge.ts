@@ -3,7 +3,8 @@ import { bestOf, textMetric } from './text-metric.js';
 
 const UNSPACED_LETTER =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]\p{M}*/gu;
-const WORD = /[\p{L}\p{Nd}][\p{L}\p{M}\p{Nd}]*/gu;
+/** Bounded, because millions of letters in one match overflow the stack of the regex engine. */
+const WORD = /[\p{L}\p{Nd}][\p{L}\p{M}\p{Nd}]{0,99999}/gu;
 
 /** On ASCII this is rouge-score's tokenizer. It also keeps other letters, each a word where a script has no spaces. */
 function tokenize(text: string): string[] {
@@ -13,7 +14,19 @@ function tokenize(text: string): string[] {
 const MAX_WORD_PAIRS = 250_000 ** 2;
 /** Leaves room for a carry within the 32 bits that bitwise operators work on. */
 const BITS = 30;
-const ALL_BITS = 2 ** BITS - 1;
+
+/** Gives one bit for each word of the strip that lengthens the subsequence. `carries` go on to the next strip. */
+function matchStrip(positions: Int32Array, down: Int32Array, carries: Uint8Array): number {
+  const all = (1 << BITS) - 1;
+  let unmatched = all;
+  for (let row = 0; row < down.length; row++) {
+    const matches = positions[down[row] as number] as number;
+    const sum = (unmatched + (unmatched & matches) + (carries[row] as number)) | 0;
+    carries[row] = sum >> BITS;
+    unmatched = (sum | (unmatched & ~matches)) & all;
+  }
+  return ~unmatched & all;
+}
 
 /** The bit-vector method, one strip of `BITS` words at a time, so that memory stays linear. */
 function longestCommonSubsequence(first: string[], second: string[]): number {
@@ -28,14 +41,7 @@ function longestCommonSubsequence(first: string[], second: string[]): number {
   for (let start = 0; start < across.length; start += BITS) {
     const strip = across.subarray(start, start + BITS);
     strip.forEach((word, bit) => (positions[word] = (positions[word] ?? 0) | (1 << bit)));
-    let unmatched = ALL_BITS;
-    for (let row = 0; row < down.length; row++) {
-      const matches = positions[down[row] ?? 0] ?? 0;
-      const sum = (unmatched + (unmatched & matches) + (carries[row] ?? 0)) | 0;
-      carries[row] = sum >>> BITS;
-      unmatched = (sum | (unmatched & ~matches)) & ALL_BITS;
-    }
-    for (let matched = ~unmatched & ALL_BITS; matched !== 0; matched &= matched - 1) length++;
+    for (let matched = matchStrip(positions, down, carries); matched !== 0; matched &= matched - 1) length++;
     for (const word of strip) positions[word] = 0;
   }
   return length;

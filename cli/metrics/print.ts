@@ -1,0 +1,61 @@
+import type { MetricDescription } from '../../functions/src/metrics/description.js';
+import { describePassRule } from '../../functions/src/metrics/pass-rule.js';
+import { note, print } from '../output/print.js';
+import { printTable } from '../output/table.js';
+
+type Input = MetricDescription['inputs'][number];
+
+function isRequired(input: Input): boolean {
+  return !input.optional && input.default === undefined;
+}
+
+export function inputNotes(input: Input): string {
+  return [
+    input.type,
+    input.optional && 'optional',
+    input.default !== undefined && `default ${JSON.stringify(input.default)}`,
+    input.aliases?.length && `or ${input.aliases.join(', ')}`,
+  ]
+    .filter(Boolean)
+    .join('; ');
+}
+
+export function describeScale({ range, direction, pass }: MetricDescription): string {
+  return [range?.join(' to '), `${direction} is better`, pass && `passes at ${describePassRule(pass)}`]
+    .filter(Boolean)
+    .join(', ');
+}
+
+export function printCatalogue(metrics: MetricDescription[]): void {
+  printTable(
+    ['Metric', 'Kind', 'Needs', 'Scale'],
+    metrics.map((metric) => [
+      metric.name,
+      [metric.builtIn ? 'built-in' : 'config', ...metric.uses].join(', '),
+      metric.inputs
+        .filter(isRequired)
+        .map(({ name }) => name)
+        .join(', '),
+      describeScale(metric),
+    ]),
+  );
+  note('For what one measures: tracegrade metrics show NAME');
+}
+
+export function printMetric(metric: MetricDescription): void {
+  print(`${metric.name} (version ${metric.version})`, 'bold');
+  if (metric.description) print(metric.description);
+  print(`Scale: ${describeScale(metric)}`);
+  if (metric.from) print(`From ${metric.from}, with ${JSON.stringify(metric.with)}`);
+  for (const use of metric.uses) {
+    if (use !== 'service') print(`Its ${use}: ${metric[use] ?? 'none is configured'}`);
+  }
+  if (metric.inputs.length > 0) {
+    print('');
+    printTable(
+      ['Input', 'Notes', 'Meaning'],
+      metric.inputs.map((input) => [input.name, inputNotes(input), input.description]),
+    );
+  }
+  if (metric.prompt) print(`\nPrompt:\n${metric.prompt}`);
+}
