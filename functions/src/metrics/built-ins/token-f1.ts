@@ -1,10 +1,12 @@
+import type { Metric } from '../metric.js';
 import { f1, overlap, words } from './ngrams.js';
+import { REFERENCES, TEXT_OUTPUT } from './references.js';
 import { bestOf, textMetric } from './text-metric.js';
 
 const ASCII_PUNCTUATION = /[!-/:-@[-`{-~]/g;
 const ARTICLE = /(?<![\p{L}\p{N}])(?:a|an|the)(?![\p{L}\p{N}])/gu;
 
-export const tokenF1 = textMetric(
+const squadF1 = textMetric(
   'token_f1',
   "SQuAD's F1 over words, ignoring case, ASCII punctuation and English articles.",
   bestOf(
@@ -12,3 +14,12 @@ export const tokenF1 = textMetric(
     (output, reference) => (output.length + reference.length === 0 ? 1 : f1(overlap(output, reference, 1))),
   ),
 );
+
+/** It is in Prompt flow's gallery, so it also reads the gallery's columns. */
+export const tokenF1: Metric = {
+  ...squadF1,
+  inputs: {
+    output: { ...TEXT_OUTPUT, aliases: ['answer'] },
+    reference: { ...REFERENCES, aliases: ['ground_truth', 'groundtruth'] },
+  },
+};
