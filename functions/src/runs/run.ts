@@ -2,9 +2,11 @@ import { z } from 'zod';
 import { caseSchema } from '../extract/case.js';
 import { scoreSchema } from '../metrics/score.js';
 import { aggregateSchema } from '../stats/aggregate.js';
+import { InputError } from '../support/errors.js';
 
 /** Repetitions count as rows. */
 export const MAX_RUN_ROWS = 200_000;
+const MAX_METRICS = 50;
 
 const name = z.string().min(1).max(200);
 
@@ -22,7 +24,7 @@ export const runRequestSchema = z.strictObject({
   /** The flow or model that makes the outputs. Without it the rows bring their own. */
   target: name.optional(),
   /** The config's metrics by default. */
-  metrics: z.array(name).max(50).optional(),
+  metrics: z.array(name).max(MAX_METRICS).optional(),
   /** Entries such as `groundtruth=${data.answer}`. */
   map: z.array(z.string().max(2000)).max(50).optional(),
   /** One of the judges that the config names. */
@@ -35,11 +37,15 @@ export const runRequestSchema = z.strictObject({
 });
 export type RunRequest = z.infer<typeof runRequestSchema>;
 
+const runnerSchema = z.enum(['server', 'cli']);
+
 export const runMetricSchema = z.object({
   /** As it was given, which is how scores and aggregates name it. */
   metric: name,
   version: name,
   direction: z.enum(['higher', 'lower']),
+  /** Whose code gave the scores. */
+  runner: runnerSchema,
 });
 export type RunMetric = z.infer<typeof runMetricSchema>;
 
@@ -50,7 +56,7 @@ export const runSchema = z.object({
   /** Why it failed. */
   error: z.string().optional(),
   /** Who is working on it, or did last. */
-  runner: z.enum(['server', 'cli']),
+  runner: runnerSchema,
   /** The name of the file that the rows came from. */
   file: name.optional(),
   metrics: z.array(name),
@@ -70,6 +76,14 @@ export const runSchema = z.object({
   aggregates: z.array(aggregateSchema),
   /** What the metrics' own `aggregate` functions logged. */
   logged: z.array(z.object({ metric: z.string(), key: z.string(), value: z.number() })),
+  /** What else those functions left: evidence such as a confusion matrix, or why one failed. */
+  loggedDetails: z.array(
+    z.object({
+      metric: z.string(),
+      details: z.record(z.string(), z.unknown()).optional(),
+      error: z.string().optional(),
+    }),
+  ),
   warnings: z.array(z.string()),
 });
 export type Run = z.infer<typeof runSchema>;
@@ -81,10 +95,8 @@ export const runRowSchema = caseSchema.extend({
   /** From 1, in a run with repetitions. */
   repetition: z.number().optional(),
   traceIds: z.array(z.string()).optional(),
-  /** The source row's other columns. */
+  /** The source row's other columns, and those that the mapping added. */
   columns: z.record(z.string(), z.unknown()).optional(),
-  /** What the mapping gave the metrics' inputs. */
-  mapped: z.record(z.string(), z.unknown()).optional(),
   /** The run's target has not been called for this row yet. */
   awaitsTarget: z.literal(true).optional(),
   scores: z.array(scoreSchema),
@@ -93,4 +105,32 @@ export type RunRow = z.infer<typeof runRowSchema>;
 
 export function isActive(run: Pick<Run, 'state'>): boolean {
   return run.state === 'queued' || run.state === 'running';
+}
+
+/** A run that nobody has begun. */
+export function newRun(id: string, request: RunRequest): Run {
+  return {
+    ...request,
+    id,
+    state: 'queued',
+    runner: 'server',
+    createdAt: Date.now(),
+    metrics: request.metrics ?? [],
+    metricVersions: [],
+    rows: 0,
+    rowsDone: 0,
+    rowsFailed: 0,
+    aggregates: [],
+    logged: [],
+    loggedDetails: [],
+    warnings: [],
+  };
+}
+
+/** The run's metrics once these are among them. One that it has keeps its place. */
+export function withMetrics(run: Run, added: RunMetric[]): Pick<Run, 'metrics' | 'metricVersions'> {
+  const versions = new Map([...run.metricVersions, ...added].map((each) => [each.metric, each]));
+  const metrics = [...new Set([...run.metrics, ...versions.keys()])];
+  if (metrics.length > MAX_METRICS) throw new InputError(`A run has at most ${MAX_METRICS} metrics.`);
+  return { metrics, metricVersions: [...versions.values()] };
 }

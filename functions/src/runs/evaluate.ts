@@ -1,0 +1,89 @@
+// The one way that rows are evaluated, in workers and in the CLI. A first pass, a retry and added metrics are all
+// the same thing: a row is given whatever it still lacks.
+import { pMapIterable } from 'p-map';
+import type { CaseRow } from '../metrics/fields.js';
+import type { Judging } from '../metrics/judges/judging.js';
+import { scoreJobs } from '../metrics/scoring.js';
+import { resetFailed } from './infer.js';
+import type { NamedMetric } from './metrics.js';
+import type { RunRow } from './run.js';
+
+export interface Work {
+  metrics: NamedMetric[];
+  /** Whether failed calls and errored scores are tried again. */
+  retry: boolean;
+  fieldsOf: (row: RunRow) => CaseRow;
+}
+
+export interface Evaluation extends Work {
+  /** Absent when the rows bring their outputs. */
+  infer?: (row: RunRow) => Promise<RunRow>;
+  judging: Judging;
+  concurrency?: number;
+}
+
+const TARGET_CONCURRENCY = 8;
+const SCORING_CONCURRENCY = 32;
+const ROWS_PER_BATCH = 1000;
+
+/** Whether rows wait for something outside the process. */
+export function isSlow({ infer, metrics }: Pick<Evaluation, 'infer' | 'metrics'>): boolean {
+  return infer !== undefined || metrics.some(({ metric }) => metric.paid || metric.timeout !== undefined);
+}
+
+/** A metric that has changed scores every row again, so that one mean never mixes two versions. */
+export function metricsOwed(row: RunRow, { metrics, retry }: Work): NamedMetric[] {
+  return metrics.filter(({ name, metric }) => {
+    const given = row.scores.filter((score) => score.metric === name);
+    return (
+      given.length === 0 ||
+      given.some(({ state, version }) => version !== metric.version || (retry && state === 'errored'))
+    );
+  });
+}
+
+async function evaluateBatch(given: RunRow[], evaluation: Evaluation): Promise<RunRow[]> {
+  const { infer, retry, fieldsOf, judging, concurrency } = evaluation;
+  const rows = infer
+    ? await Promise.all(
+        given
+          .map((row) => (retry ? resetFailed(row) : row))
+          .map(async (row) => (row.awaitsTarget ? infer(row) : row)),
+      )
+    : given;
+  const owed = rows.map((row) => ({ row, metrics: metricsOwed(row, evaluation) }));
+  const jobs = owed.flatMap(({ row, metrics }) => {
+    const fields = fieldsOf(row);
+    return metrics.map(({ metric }) => ({ metric, fields }));
+  });
+  const results = await scoreJobs(jobs, { judging, concurrency });
+
+  let next = 0;
+  return owed.map(({ row, metrics }) => {
+    const kept = row.scores.filter((score) => !metrics.some(({ name }) => name === score.metric));
+    const added = metrics.flatMap(
+      ({ name }) => results[next++]?.map((score) => ({ ...score, metric: name })) ?? [],
+    );
+    return { ...row, scores: [...kept, ...added] };
+  });
+}
+
+/** Gives the evaluated rows in order. Once `goOn` says no, it begins no more, and ends after those under way. */
+export function evaluateRows(
+  rows: RunRow[],
+  evaluation: Evaluation,
+  goOn: () => boolean = () => true,
+): AsyncIterable<RunRow[]> {
+  // Slow rows go one by one, so that none waits for the slowest of a batch.
+  const slow = isSlow(evaluation);
+  const size = slow ? 1 : ROWS_PER_BATCH;
+  const usual = evaluation.infer ? TARGET_CONCURRENCY : SCORING_CONCURRENCY;
+  const concurrency = slow ? (evaluation.concurrency ?? usual) : 1;
+  function* batches(): Generator<RunRow[]> {
+    for (let start = 0; start < rows.length && goOn(); start += size) yield rows.slice(start, start + size);
+  }
+  return pMapIterable(batches(), (batch) => evaluateBatch(batch, evaluation), {
+    concurrency,
+    backpressure: slow ? concurrency * 20 : 2,
+  });
+}

@@ -1,0 +1,115 @@
+import type { Config } from '../config/config.js';
+import { type CatalogueMetric, createCatalogue, GENKIT_PREFIXES } from '../metrics/catalogue.js';
+import { toDefinition } from '../metrics/entry.js';
+import { type ModelConfig, modelName } from '../metrics/judges/config.js';
+import { assertJudgeable } from '../metrics/judges/estimate.js';
+import { fromEvaluator } from '../metrics/plugins/genkit-evaluator.js';
+import { InputError } from '../support/errors.js';
+import { suggest } from '../support/text.js';
+import type { Action, Reflection } from './reflection.js';
+import type { Run, RunMetric } from './run.js';
+
+/** A metric under the name that the run gave it, which may be an alias. */
+export interface NamedMetric {
+  name: string;
+  metric: CatalogueMetric;
+}
+
+/** A Genkit app, and what it defines. */
+export interface AppActions {
+  reflection: Reflection;
+  actions: Action[];
+}
+
+export interface MetricShelf {
+  /** The config's own metrics and the app's evaluators: what a run gets when it names none. */
+  defaults: string[];
+  /** Throws an `InputError` for a metric that is unknown, or that lacks its judge. */
+  take(name: string): NamedMetric;
+  /** The same, but gives undefined. */
+  tryTake(name: string): NamedMetric | undefined;
+}
+
+/** The judges that a run may choose among, by model name. The config's own comes first. */
+export function judgesOf({ judge, catalogue }: Config): Map<string, ModelConfig> {
+  const judges = new Map<string, ModelConfig>();
+  for (const each of [judge, ...catalogue.list().map((metric) => metric.judge)]) {
+    if (each && !judges.has(modelName(each))) judges.set(modelName(each), each);
+  }
+  return judges;
+}
+
+function catalogueWith(config: Config, judgeName: string | undefined): Config['catalogue'] {
+  if (judgeName === undefined) return config.catalogue;
+  const judges = judgesOf(config);
+  const judge = judges.get(judgeName);
+  if (judge) return createCatalogue(config.metrics, { judge, embedder: config.embedder });
+  throw new InputError(`The config names no judge "${judgeName}". ${suggest(judgeName, [...judges.keys()])}`);
+}
+
+function evaluatorMetric(reflection: Reflection, { key, name, metadata }: Action): CatalogueMetric {
+  async function call(input: unknown): Promise<unknown> {
+    const { result, error } = await reflection.runAction({ key, input });
+    if (error !== undefined) throw new Error(error);
+    return result;
+  }
+  const evaluator = Object.assign(call, { __action: { name, metadata: metadata ?? undefined } });
+  // Reflection has its own time limit, and a better message for it.
+  return createCatalogue([toDefinition({ ...fromEvaluator({ evaluator }), timeout: '6m' })]).find(name);
+}
+
+function orUndefined<T>(attempt: () => T): T | undefined {
+  try {
+    return attempt();
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}
+
+/** Whether an app's evaluator of this name would be passed over for a metric that can run here. */
+export function outranksApp({ name, metric }: NamedMetric): boolean {
+  return !metric.builtIn || GENKIT_PREFIXES.some((prefix) => name.startsWith(prefix));
+}
+
+/** Every metric that a run can use here. */
+export function metricShelf(config: Config, judgeName: string | undefined, app?: AppActions): MetricShelf {
+  const catalogue = catalogueWith(config, judgeName);
+  const evaluators = new Map(
+    app?.actions.filter(({ key }) => key.startsWith('/evaluator/')).map((action) => [action.name, action]),
+  );
+
+  function fromCatalogue(name: string): NamedMetric {
+    const metric = orUndefined(() => catalogue.find(name));
+    if (!metric && evaluators.size > 0) {
+      const known = [...evaluators.keys(), ...catalogue.list().map((each) => each.name)];
+      throw new InputError(`There is no metric "${name}". ${suggest(name, known)}`);
+    }
+    const found = metric ?? catalogue.find(name);
+    assertJudgeable([found]);
+    return { name, metric: found };
+  }
+
+  function take(name: string): NamedMetric {
+    const action = evaluators.get(name);
+    if (!app || !action) return fromCatalogue(name);
+    const own = orUndefined(() => fromCatalogue(name));
+    return own && outranksApp(own) ? own : { name, metric: evaluatorMetric(app.reflection, action) };
+  }
+
+  const custom = catalogue.list().flatMap(({ name, builtIn }) => (builtIn ? [] : name));
+  return {
+    defaults: [...new Set([...custom, ...evaluators.keys()])],
+    take,
+    tryTake: (name) => orUndefined(() => take(name)),
+  };
+}
+
+export function versionsOf(metrics: NamedMetric[], runner: Run['runner']): RunMetric[] {
+  return metrics.map(({ name, metric: { version, direction } }) => ({
+    metric: name,
+    version,
+    direction,
+    runner,
+  }));
+}

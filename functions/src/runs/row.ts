@@ -1,0 +1,25 @@
+// A run's row keeps the case apart from its other columns. Metrics, mappings and files see the two as one.
+import type { Row } from '../datasets/row.js';
+import { caseSchema } from '../extract/case.js';
+import type { CaseRow } from '../metrics/fields.js';
+import type { RunRow } from './run.js';
+
+export type FlatRow = Row & CaseRow;
+
+const CASE_FIELDS = new Map(Object.entries(caseSchema.shape));
+
+export function toRunRow({ testCaseId, traceIds, ...fields }: Row): RunRow {
+  const row: RunRow & Record<string, unknown> = { id: testCaseId, traceIds, scores: [] };
+  const columns: [string, unknown][] = [];
+  for (const [name, value] of Object.entries(fields)) {
+    // A file may have a column `model` or `latencyMs` that means something else.
+    if (CASE_FIELDS.get(name)?.safeParse(value).success) row[name] = value;
+    else columns.push([name, value]);
+  }
+  if (columns.length > 0) row.columns = Object.fromEntries(columns);
+  return row;
+}
+
+export function flatten({ id, repetition, awaitsTarget, scores, columns, ...fields }: RunRow): FlatRow {
+  return { testCaseId: id, ...columns, ...fields };
+}
