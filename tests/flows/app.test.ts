@@ -84,7 +84,6 @@ test('an app that is already running is found, used and left running', async () 
   onTestFinished(() => void running.kill('SIGKILL'));
   await expect.poll(() => readdirSync('.genkit/runtimes')).toHaveLength(2);
 
-  // Each instance announces itself, and the flows are spread over both.
   const app = await stoppedAfterTest(findApp({ url }));
   await expectToWork(app, spans);
   await expect(requireAction(app, '/flow/ecko')).rejects.toThrow('no flow "ecko". Did you mean "echo"?');
@@ -112,7 +111,7 @@ test('an attached app is shared, also with a command that uses another server', 
   const fromPage = await fetch(`${attached.url}/api/actions`, { headers: { origin: 'https://example.com' } });
   expect(fromPage.status).toBe(403);
 
-  await expect(app.runAction({ key: '/flow/crash' })).rejects.toThrow('exited with code 3');
+  await expect(app.runAction({ key: '/flow/echo', input: 'crash' })).rejects.toThrow('exited with code 3');
   expect(await attached.exited).toBe('exited with code 3');
   expect(await findApp({ url: first.url })).toBeUndefined();
 });

@@ -1,0 +1,27 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { messageOf } from '../../functions/src/support/errors.js';
+import { isObject, parseJson } from '../../functions/src/support/json.js';
+
+function readJson(text: string, hint: string): unknown {
+  try {
+    return parseJson(text);
+  } catch (error) {
+    throw new InvalidArgumentError(`It is not JSON (${messageOf(error)}). ${hint}`);
+  }
+}
+
+/** Wrapped, because commander replaces a parsed `null`. As in Genkit, an empty argument means no input. */
+export function readInput(text: string): { input?: unknown } {
+  return text === '' ? {} : { input: readJson(text, `A text needs its own quotes: '"like this"'.`) };
+}
+
+function readContext(text: string): Record<string, unknown> {
+  const hint = `Expected an object, such as '{"auth":{"uid":"u1"}}'.`;
+  const context = text === '' ? {} : readJson(text, hint);
+  if (!isObject(context)) throw new InvalidArgumentError(hint);
+  return context;
+}
+
+export function addContextOption(command: Command): Command {
+  return command.option('-c, --context <JSON>', "the flow's context, such as its auth", readContext);
+}

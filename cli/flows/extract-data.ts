@@ -1,0 +1,30 @@
+import { extname } from 'node:path';
+import { FILE_FORMATS } from '../../functions/src/datasets/dataset.js';
+import { formatRows } from '../../functions/src/datasets/files/write.js';
+import { plural } from '../../functions/src/support/text.js';
+import { loadConfig } from '../config/load.js';
+import type { CaseOptions } from '../datasets/case-options.js';
+import { extractRows } from '../datasets/extract.js';
+import { writeOutputFile } from '../files/write.js';
+import type { ServerOptions } from '../options.js';
+import { note, printJson } from '../output/print.js';
+import { withServer } from '../server/connect.js';
+
+export interface ExtractOptions extends ServerOptions, CaseOptions {
+  output?: string;
+}
+
+export async function extractData(flow: string, options: ExtractOptions): Promise<void> {
+  const { config } = await loadConfig(options.config);
+  const rows = await withServer(options, ({ client }) =>
+    extractRows(client, flow, options, config.extractors),
+  );
+  if (rows.length === 0)
+    note(`No stored trace of "${flow}" matches. "tracegrade traces" lists what there is.`);
+
+  const { output } = options;
+  if (!output) return printJson(rows);
+  const format = FILE_FORMATS.find((name) => `.${name}` === extname(output).toLowerCase());
+  await writeOutputFile(output, formatRows(rows, format ?? 'json'));
+  note(`Wrote ${plural(rows.length, 'row')} to ${output}.`);
+}
