@@ -25,7 +25,15 @@ export async function importFile(server: Server, path: string, options: ImportOp
   const text = await readTextFile(path);
   return saveDataset(server.client, options.id ?? parse(path).name.replace(/[^\w.-]+/g, '-'), {
     settings: await settingsOf(options, server),
-    read: ({ type }) => parseDrafts(text, path, { objects: type === 'raw' ? 'rows' : 'inputs' }),
+    read({ type }) {
+      const batch = parseDrafts(text, path, { objects: type === 'raw' ? 'rows' : 'inputs' });
+      if (batch.drafts.every(({ input }) => input === undefined)) {
+        note(
+          'No row has an "input". That suits --map; if these objects are the inputs of a flow, add --flow.',
+        );
+      }
+      return batch;
+    },
     replace: !options.append,
   });
 }

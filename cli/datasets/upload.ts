@@ -21,7 +21,7 @@ interface Content {
   /** The settings to start from if the dataset is new. */
   defaults?: Settings;
   /** Gives the rows, once it is known what the dataset's settings will be. */
-  read(settings: Settings): Batch | Promise<Batch>;
+  read(settings: Settings): Batch;
   /** Whether the rows take the place of those the dataset has. Otherwise they are added. */
   replace?: boolean;
 }
@@ -37,7 +37,7 @@ export async function saveDataset(client: Client, id: string, content: Content):
   const settings = settingsAfter(existing ?? content.defaults ?? { type: 'raw' }, content.settings ?? {});
 
   // The server checks again, but only here is it known which line of a file a row came from.
-  const { drafts, placeOf } = await content.read(settings);
+  const { drafts, placeOf } = content.read(settings);
   await (
     await createValidator(settings)
   )(toRows(drafts, { placeOf }), placeOf);

@@ -76,6 +76,20 @@ describe('CSV and TSV', () => {
     expect(toCsv(['id', 'tone, formal'], records)).toBe('id,"tone, formal"\na,0\nb,false\nc,\n');
   });
 
+  it('gives an extracted row no error or tool calls that only its neighbour had', () => {
+    const rows = [
+      {
+        testCaseId: 'a',
+        input: 'x',
+        toolCalls: [{ name: 't' }],
+        absent: { context: 'why' },
+        extractorError: 'boom',
+      },
+      { testCaseId: 'b', input: 'y' },
+    ];
+    expect(parseRows(formatRows(rows, 'csv'), 'a.csv')).toStrictEqual(rows);
+  });
+
   it('writes no formula, and leaves negative numbers as numbers', () => {
     const cells = ['=1+1', '@SUM(A1)', '-2+3', ' =A1', 'a;=A1', -1.5, '-7'];
     expect(toCsv(['=x'], [cells])).toBe(`'=x\n'=1+1,'@SUM(A1),'-2+3,' =A1,"a;=A1",-1.5,-7\n`);

@@ -5,7 +5,16 @@ import { fromCell, unguard } from './cells.js';
 import { readCsvRecords, type CsvRecord } from './csv-records.js';
 
 const OWN_COLUMNS = new Map(ROW_COLUMNS.map((name) => [name.toLowerCase(), name]));
-const ABSENT_WHEN_EMPTY = new Set(['testCaseId', 'context', 'reference', 'error', 'traceIds']);
+const ABSENT_WHEN_EMPTY = new Set([
+  'testCaseId',
+  'context',
+  'reference',
+  'error',
+  'traceIds',
+  'toolCalls',
+  'absent',
+  'extractorError',
+]);
 const RAGGED_LINES_SHOWN = 10;
 const HEADER_HINT = 'The first line must name every column, with no title above it.';
 const QUOTE_HINT =
