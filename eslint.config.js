@@ -45,7 +45,7 @@ export default defineConfig(
   forbid(['functions/src/pipeline/**'], [...FIRESTORE, ...OUTSIDE_FUNCTIONS, '**/api/**']),
   forbid(['functions/src/store/**'], [...OUTSIDE_FUNCTIONS, '**/api/**', '**/pipeline/**']),
   forbid(
-    ['functions/src/{support,traces,extract,metrics,stats,config,monitors,datasets,runs}/**'],
+    ['functions/src/{support,access,traces,extract,metrics,stats,config,monitors,datasets,runs}/**'],
     [...FIREBASE, ...OUTSIDE_FUNCTIONS, '**/store/**', '**/api/**', '**/pipeline/**'],
   ),
   forbid(['cli/**'], [...FIRESTORE, '**/src/store/**', '**/src/pipeline/**'], { allowTypeImports: true }),

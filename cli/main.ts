@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { messageOf } from '../functions/src/support/errors.js';
+import { addAccessCommands } from './access/commands.js';
 import { addRunCommands } from './runs/commands.js';
 import { addFlowCommands } from './flows/commands.js';
 import { addDatasetCommands } from './datasets/commands.js';
@@ -45,6 +46,7 @@ for (const add of [
   addMetricCommands,
   addJudgingCommands,
   addInsightCommands,
+  addAccessCommands,
 ]) {
   add(program);
 }

@@ -3,7 +3,7 @@ import { defineConfig } from 'tracegrade';
 // This deployment's extractors, metrics and monitors. These fit the app in examples/genkit: replace them with yours.
 export default defineConfig({
   extractors: {
-    qaFlow: { context: { outputOf: 'factModified', path: '$[*].content[*].text' } },
+    qaFlow: { context: { outputOf: 'factModified' } },
   },
   metrics: [
     { name: 'mentions_dogs', score: ({ output }) => /dogs/i.test(output) },

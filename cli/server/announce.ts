@@ -1,19 +1,25 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { HOME } from './home.js';
 
-const FOLDER = join('.tracegrade', 'servers');
+const FOLDER = join(HOME, 'servers');
 
 export interface Announcement {
   url: string;
   grpcHost: string;
+  databaseId: string;
+  /** An absolute path. */
+  dataDir: string;
 }
 
 /** Lets commands that are run in this folder find a server, for as long as this process lives. */
-export function announce({ url, grpcHost }: Announcement): void {
-  const file = join(FOLDER, `${Date.now()}-${process.pid}.json`);
+export function announce(announcement: Announcement): void {
+  const name = `${Date.now()}-${process.pid}.json`;
   mkdirSync(FOLDER, { recursive: true });
-  writeFileSync(file, JSON.stringify({ url, grpcHost }));
-  process.once('exit', () => rmSync(file, { force: true }));
+  // Written elsewhere first, so that no command reads half of it.
+  writeFileSync(join(HOME, name), JSON.stringify(announcement));
+  renameSync(join(HOME, name), join(FOLDER, name));
+  process.once('exit', () => rmSync(join(FOLDER, name), { force: true }));
 }
 
 /** A killed server leaves its file behind, and another server may have its port by now. */
@@ -26,10 +32,11 @@ async function isRunning({ url, grpcHost }: Announcement): Promise<boolean> {
   }
 }
 
-/** The server that was started first in this folder, of those still running. */
-export async function findAnnounced(): Promise<Announcement | undefined> {
+/** The first server that was started in this folder and is still running; with `dataDir`, the one on that data. */
+export async function findAnnounced(dataDir: string | undefined): Promise<Announcement | undefined> {
   for (const name of existsSync(FOLDER) ? readdirSync(FOLDER).sort() : []) {
     const announcement = JSON.parse(readFileSync(join(FOLDER, name), 'utf8')) as Announcement;
+    if (dataDir !== undefined && resolve(dataDir) !== announcement.dataDir) continue;
     if (await isRunning(announcement)) return announcement;
   }
   return undefined;

@@ -5,6 +5,8 @@ import { loadConfig } from '../config/load.js';
 import type { ServerOptions } from '../options.js';
 import { note } from '../output/print.js';
 import { findAnnounced } from './announce.js';
+import { isFolderInUse } from './folder-in-use.js';
+import { HOME, prepareHome } from './home.js';
 import type { LocalServer } from './local-server.js';
 
 export interface Server {
@@ -41,8 +43,7 @@ export async function waitForBacklog(client: Client): Promise<boolean> {
 
 /** Another command may be using the folder's data. It will let go when it ends. */
 async function startWhenFree(dataDir: string | undefined): Promise<LocalServer> {
-  const { HOME, prepareHome, startLocalServer } = await import('./local-server.js');
-  const { isFolderInUse } = await import('./folder-in-use.js');
+  const { startLocalServer } = await import('./local-server.js');
   if (dataDir === undefined) prepareHome();
   for (let waited = false; ; waited = true) {
     try {
@@ -58,7 +59,7 @@ async function startWhenFree(dataDir: string | undefined): Promise<LocalServer> 
 /** Runs `use` against the server that the options name, this folder's, or one that is started for it. */
 export async function withServer<T>(options: ServerOptions, use: (server: Server) => Promise<T>): Promise<T> {
   if (options.url) return use(serverAt(options.url, 'remote'));
-  const running = options.data === undefined ? await findAnnounced() : undefined;
+  const running = await findAnnounced(options.data);
   if (running) return use(serverAt(running.url, 'local'));
 
   const [{ input }, local] = await Promise.all([loadConfig(options.config), startWhenFree(options.data)]);

@@ -1,4 +1,5 @@
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
+import { newKey } from '../../functions/src/access/key.js';
 import type { LocalSettings } from '../../functions/src/pipeline/services.js';
 import { createClient } from '../../sdk/client.js';
 import { describeFiles, loadConfig } from '../config/load.js';
@@ -8,7 +9,8 @@ import { note, print } from '../output/print.js';
 import { followScores } from '../traces/follow.js';
 import { announce } from './announce.js';
 import { isFolderInUse } from './folder-in-use.js';
-import { HOME, type LocalServer, prepareHome, startLocalServer } from './local-server.js';
+import { HOME, prepareHome } from './home.js';
+import { type LocalServer, startLocalServer } from './local-server.js';
 
 export interface StartOptions {
   port: number;
@@ -49,10 +51,16 @@ export async function start(options: StartOptions): Promise<void> {
   const interrupted = untilInterrupted();
   const { url } = server;
 
-  const settings: LocalSettings = { auth: options.auth ?? false, demo: options.demo };
+  const key = options.auth ? newKey() : undefined;
+  const settings: LocalSettings = { auth: key !== undefined, ownKey: key, demo: options.demo };
   server.serve(loaded.input, settings);
   watchConfig(options.config, loaded, ({ input }) => server.serve(input, settings));
-  announce(server);
+  announce({
+    url,
+    grpcHost: server.grpcHost,
+    databaseId: loaded.config.deployment.databaseId,
+    dataDir: resolve(dataDir),
+  });
 
   print(`Tracegrade is running at ${url}`, 'bold');
   print(
@@ -60,16 +68,17 @@ export async function start(options: StartOptions): Promise<void> {
   );
   print(`  Data       ${dataDir}`);
   print(`  Traces     POST ${url}/v1/traces`);
+  if (key) print('  Keys       required; make one with `tracegrade keys create --role ROLE` in this folder');
   print(`  Firestore  FIRESTORE_EMULATOR_HOST=${server.grpcHost}`);
 
   const app =
     appCommand.length > 0
-      ? await (await import('../app/attach.js')).attachApp(appCommand, { url })
+      ? await (await import('../app/attach.js')).attachApp(appCommand, { url, key })
       : undefined;
   settings.appUrl = app?.url;
   void app?.exited.then((how) => note(`The app ${how}. Tracegrade keeps running.`));
   // Following costs reads, which /local/usage counts, so it is left off where nobody is watching.
-  if (app || process.stdout.isTTY) followScores(createClient({ url }));
+  if (app || process.stdout.isTTY) followScores(createClient({ url, key }));
 
   await interrupted;
   await app?.stop();

@@ -9,7 +9,7 @@ import { authorize } from './access/authorize.js';
 import { bodyOf } from './body.js';
 import { failureOf } from './failure.js';
 
-const CONTENT_TYPES = { json: 'application/json', protobuf: 'application/x-protobuf' } as const;
+export const CONTENT_TYPES = { json: 'application/json', protobuf: 'application/x-protobuf' } as const;
 type Encoding = keyof typeof CONTENT_TYPES;
 
 /** What each path takes by POST. A Genkit app sends its log lines to /api/otlp. */
@@ -30,8 +30,10 @@ async function accept(services: Services, request: Request, encoding: Encoding |
   const format = EXPORT_PATHS.get(request.path);
   if (!format) throw new InputError('Send traces to /v1/traces, and logs to /v1/logs.', 404);
   if (request.method !== 'POST') throw new InputError('Send traces by POST.', 405);
-  if (!encoding) throw new InputError(`Content-Type must be ${Object.values(CONTENT_TYPES).join(' or ')}.`, 415);
-  const decoded = format === 'genkit' ? decodeGenkit(bodyOf(request)) : decodeOtlp(format, encoding, bodyOf(request));
+  if (!encoding)
+    throw new InputError(`Content-Type must be ${Object.values(CONTENT_TYPES).join(' or ')}.`, 415);
+  const decoded =
+    format === 'genkit' ? decodeGenkit(bodyOf(request)) : decodeOtlp(format, encoding, bodyOf(request));
   await ingest(services, decoded.traces);
   return encodeOtlpResponse(format === 'logs' ? 'logs' : 'traces', encoding, decoded);
 }
@@ -45,6 +47,8 @@ export async function handleExport(services: Services, request: Request, respons
     response.writeHead(200, contentType).end(body);
   } catch (error) {
     const { status, message, headers } = failureOf(error);
-    response.writeHead(status, { ...contentType, ...headers }).end(encodeOtlpStatus(encoding ?? 'json', status, message));
+    response
+      .writeHead(status, { ...contentType, ...headers })
+      .end(encodeOtlpStatus(encoding ?? 'json', status, message));
   }
 }

@@ -1,8 +1,6 @@
 import type { z } from 'zod';
+import type { Role } from '../access/role.js';
 import type { Services } from '../pipeline/services.js';
-
-/** `admin` may do all; `write` includes `read` and `ingest`; `read` and `ingest` include nothing else. */
-export type Role = 'ingest' | 'read' | 'write' | 'admin';
 
 export type Endpoint = `${'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'} /${string}`;
 

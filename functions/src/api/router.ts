@@ -40,9 +40,9 @@ function decoded<T>(what: string, decode: () => T): T {
 
 async function answer(services: Services, request: Request): Promise<unknown> {
   const [[match]] = (await (router ??= loadRouter())).match(request.method, request.path);
+  const caller = await authorize(services, request.headers.authorization, match?.[0].role ?? 'read');
   if (!match) throw new InputError(`There is no ${request.method} ${cap(request.path, 200)}.`, 404);
   const [route, rawParams] = match;
-  const caller = await authorize(services, request.headers.authorization, route.role);
 
   const params = Object.entries(rawParams).map(([name, value]) => [name, decoded('path', () => decodeURIComponent(String(value)))]);
   // `?flow=&from=` is how a form, or a template of the URL, says "no filter".

@@ -9,6 +9,7 @@ import { targetsSchema } from '../runs/url-target.js';
 import { alertsSchema } from '../stats/alert-config.js';
 import { durationSchema } from '../support/schemas.js';
 import { validate } from '../support/validate.js';
+import { redactSchema } from '../traces/redact.js';
 import { deploymentSchema } from './deployment.js';
 
 const configSchema = z.strictObject(
@@ -24,6 +25,7 @@ const configSchema = z.strictObject(
     targets: targetsSchema.optional(),
     documents: documentsSchema.optional(),
     alerts: alertsSchema.optional(),
+    redact: redactSchema.optional(),
     /** How long spans and records are kept, counted from receipt. */
     retention: durationSchema.pipe(z.number().max(3650 * 86_400_000, 'expected at most "3650d"')).prefault('30d'),
     /** How long a trace waits for a span that is known to be missing. */

@@ -5,6 +5,7 @@ import { decodeLine } from '../store/block-codec.js';
 import { type Block, markRecorded, readBlocks, removeFromBlock } from '../store/blocks.js';
 import { type Found, updateRecords } from '../store/update-records.js';
 import { groupBy } from '../support/batches.js';
+import { finishErasures } from './erase.js';
 import { queueJudging, rescore } from './rescore.js';
 import type { Services } from './services.js';
 
@@ -40,7 +41,8 @@ function plan({ traceId, record }: Found, blocks: Block[], { pace }: Services): 
 
 /** Traces of a block that their records refused to list, being erased or full. Their spans must not stay. */
 function refusedTraces(block: Block, records: Map<string, TraceRecord>): Set<string> {
-  return new Set([...block.lines.keys()].filter((traceId) => !listsBlock(records.get(traceId), block.id)));
+  const isRefused = (record?: TraceRecord): boolean => record?.erased ?? !listsBlock(record, block.id);
+  return new Set([...block.lines.keys()].filter((traceId) => isRefused(records.get(traceId))));
 }
 
 /** Lists blocks on their traces' records and scores those traces, in one commit with the rollups. */
@@ -69,5 +71,6 @@ export async function evaluateTraces(services: Services, messages: EvaluateMessa
   for (const [id, traceIds] of refused) {
     if (traceIds.size > 0) await removeFromBlock(db, id, traceIds, { recorded: true });
   }
+  await finishErasures(services, records);
   await queueJudging(services, records);
 }

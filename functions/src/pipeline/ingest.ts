@@ -2,6 +2,7 @@ import { encodeLine } from '../store/block-codec.js';
 import { writeBlocks } from '../store/blocks.js';
 import { coalesce } from '../support/coalesce.js';
 import { InputError } from '../support/errors.js';
+import { createRedactor } from '../traces/redact.js';
 import type { Trace } from '../traces/span.js';
 import type { EvaluateMessage } from './evaluate.js';
 import type { Services } from './services.js';
@@ -26,6 +27,7 @@ async function store({ config, pace, db, queue }: Services, lines: Buffer[]): Pr
 }
 
 function createIngest(services: Services): Ingest {
+  const redact = createRedactor(services.config.redact);
   const storeTogether = coalesce((requests: Buffer[][]) => store(services, requests.flat()), {
     full: 400_000,
     weigh: bytesOf,
@@ -35,7 +37,7 @@ function createIngest(services: Services): Ingest {
   return async (traces) => {
     if (traces.length === 0) return;
     if (bytesInFlight > MAX_BYTES_IN_FLIGHT) throw new InputError('Too much is being stored at once. Try again.', 429);
-    const lines = traces.map((trace) => encodeLine(trace));
+    const lines = traces.map((trace) => encodeLine(redact(trace)));
     const bytes = bytesOf(lines);
     bytesInFlight += bytes;
     await storeTogether(lines).finally(() => (bytesInFlight -= bytes));

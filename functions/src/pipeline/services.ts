@@ -7,6 +7,8 @@ import { openQueue, type Queue } from './queue.js';
 export interface LocalSettings {
   /** Whether callers need a key. */
   auth: boolean;
+  /** With `auth`, an admin key that lasts as long as the process, for the server's own calls. */
+  ownKey?: string;
   /** Where the app that `start` launched answers Genkit's reflection protocol. */
   appUrl?: string;
   /** The data is the demo's, not the user's. */

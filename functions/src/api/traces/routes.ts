@@ -2,8 +2,10 @@ import { z } from 'zod';
 import { caseRecordSchema, traceSummarySchema } from '../../monitors/record.js';
 import { traceFilterSchema } from '../../monitors/trace-filter.js';
 import { traceViewSchema, viewTrace } from '../../monitors/trace-view.js';
+import { backfillPage, backfillPageSchema, backfillRequestSchema } from '../../pipeline/backfill.js';
 import { cursorSchema, listRecords } from '../../store/records.js';
 import { route } from '../route.js';
+import { eraseRoute } from './erase.js';
 import { findTrace, traceParams } from './find.js';
 
 export const traceRoutes = [
@@ -35,6 +37,16 @@ export const traceRoutes = [
     role: 'read',
     params: traceParams,
     response: traceViewSchema,
-    handle: async ({ params }, services) => viewTrace(await findTrace(services, params.traceId), services.config),
+    handle: async ({ params }, services) =>
+      viewTrace(await findTrace(services, params.traceId), services.config),
   }),
+  route({
+    endpoint: 'POST /api/v1/backfill',
+    summary: 'Applies monitors to one page of stored traces',
+    role: 'write',
+    body: backfillRequestSchema,
+    response: backfillPageSchema,
+    handle: ({ body }, services) => backfillPage(services, body),
+  }),
+  eraseRoute,
 ] as const;

@@ -1,0 +1,14 @@
+/** Google's tools treat a project whose id starts with `demo-` as one that exists only locally. */
+export const PROJECT_ID = 'demo-tracegrade';
+
+/** Points this process's Google clients at a local runtime, and keeps them off the network. Returns the project's id. */
+export function useLocalProject(grpcHost: string): string {
+  Object.assign(process.env, {
+    METADATA_SERVER_DETECTION: 'none',
+    GCLOUD_PROJECT: PROJECT_ID,
+    FIREBASE_CONFIG: JSON.stringify({ projectId: PROJECT_ID }),
+    FIRESTORE_EMULATOR_HOST: grpcHost,
+    PUBSUB_EMULATOR_HOST: grpcHost,
+  });
+  return PROJECT_ID;
+}

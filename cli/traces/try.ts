@@ -1,0 +1,52 @@
+import { EXTRACTED_FIELDS } from '../../functions/src/extract/case.js';
+import { type Preview, previewTrace } from '../../functions/src/monitors/preview.js';
+import { cap } from '../../functions/src/support/text.js';
+import type { Client } from '../../sdk/client.js';
+import { loadConfig } from '../config/load.js';
+import { print, printJson } from '../output/print.js';
+import { printCaseHeading, printMonitors } from './explain.js';
+
+const MAX_INDENT = 20;
+
+function printPreview({ steps, cases }: Preview): void {
+  print('Steps', 'bold');
+  for (const { depth, name, type, durationMs, error } of steps) {
+    const facts = [
+      type,
+      durationMs === undefined ? [] : `${Math.round(durationMs)} ms`,
+      error === undefined ? [] : 'failed',
+    ].flat();
+    print(`${'  '.repeat(Math.min(depth, MAX_INDENT) + 1)}${name} (${facts.join(', ')})`);
+  }
+  if (cases.length === 0) print('\nThe trace has no case: no flow of it has ended.');
+  for (const found of cases) {
+    printCaseHeading(found);
+    if (found.extractorError) print(`  ${found.extractorError}`, 'red');
+    for (const field of EXTRACTED_FIELDS) {
+      const absent = found.absent?.[field] ? `absent. ${found.absent[field]}` : 'absent';
+      print(
+        `  ${field.padEnd(10)} ${found[field] === undefined ? absent : cap(JSON.stringify(found[field]), 500)}`,
+      );
+    }
+    printMonitors(found);
+  }
+}
+
+export async function tryTrace(
+  client: Client,
+  traceId: string,
+  options: { config?: string; json?: boolean },
+): Promise<void> {
+  const [{ config }, stored] = await Promise.all([
+    loadConfig(options.config),
+    client.request('GET /api/v1/traces/:traceId', { params: { traceId } }),
+  ]);
+  const { spans, logs, status } = stored;
+  const preview = await previewTrace(
+    { traceId: stored.traceId, spans, logs },
+    config,
+    status === 'incomplete',
+  );
+  if (options.json) printJson(preview);
+  else printPreview(preview);
+}

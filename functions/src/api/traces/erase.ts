@@ -1,0 +1,37 @@
+import { z } from 'zod';
+import { eraseTraces, findUserTraces } from '../../pipeline/erase.js';
+import { datasetCopySchema, findDatasetCopies } from '../../store/datasets/copies.js';
+import { route } from '../route.js';
+import { traceIdSchema } from './find.js';
+
+export const eraseRoute = route({
+  endpoint: 'POST /api/v1/erasures',
+  summary: "Erases traces, or a user's traces, and says where copies remain",
+  role: 'admin',
+  body: z
+    .strictObject({
+      traceIds: z.array(traceIdSchema).min(1).max(500).optional(),
+      userId: z.string().min(1).optional(),
+    })
+    .refine(
+      ({ traceIds, userId }) => (traceIds === undefined) !== (userId === undefined),
+      'give `traceIds` or `userId`',
+    ),
+  response: z.object({
+    erased: z.array(z.string()),
+    /** The user has further traces: call again. */
+    more: z.boolean(),
+    /** These outlive traces on purpose. Edit or delete them to remove their copies. */
+    datasets: z.array(datasetCopySchema),
+  }),
+  async handle({ body }, services) {
+    const { traceIds, more } =
+      body.userId === undefined
+        ? { traceIds: body.traceIds ?? [], more: false }
+        : await findUserTraces(services, body.userId);
+    // Copies are looked for first: once a user's traces are erased, a failed call could not find them again.
+    const datasets = await findDatasetCopies(services.db, new Set(traceIds));
+    await eraseTraces(services, traceIds);
+    return { erased: traceIds, more, datasets };
+  },
+});

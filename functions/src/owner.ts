@@ -1,0 +1,63 @@
+// What a project's owner does with Google's credentials and not through the API, since no key exists at first.
+import type { KeyInfo, KeyRequest } from './access/key.js';
+import { type Role, ROLE_CLAIM, roleOf } from './access/role.js';
+import { openAuth } from './api/access/firebase-auth.js';
+import { openDatabase } from './store/database.js';
+import { createKey, listKeys, revokeKey } from './store/keys.js';
+import { InputError } from './support/errors.js';
+
+export interface Keys {
+  create(request: KeyRequest): Promise<KeyInfo & { key: string }>;
+  list(): Promise<KeyInfo[]>;
+  revoke(id: string): Promise<KeyInfo>;
+}
+
+export interface Person {
+  uid: string;
+  email?: string;
+  role?: Role;
+}
+
+export function ownerKeys(projectId: string, databaseId: string): Keys {
+  const db = openDatabase(databaseId, projectId);
+  return {
+    create: (request) => createKey(db, request),
+    list: () => listKeys(db),
+    revoke: (id) => revokeKey(db, id),
+  };
+}
+
+/** Gives a person a role, or with none takes it away. `who` is an email address or a user id. */
+export async function setRole(projectId: string, who: string, role: Role | undefined): Promise<Person> {
+  const auth = await openAuth(projectId);
+  const byEmail = who.includes('@');
+  const [user] = (await auth.getUsers([byEmail ? { email: who } : { uid: who }])).users;
+  if (!user) throw new InputError(`${who} has no account in ${projectId}. They must sign in once first.`);
+  // Anyone can sign up under a colleague's address before the colleague does.
+  if (role && byEmail && !user.emailVerified) {
+    throw new InputError(
+      `${who} has not verified that address. If you are sure of the account, name it by its id, ${user.uid}.`,
+    );
+  }
+  await auth.setCustomUserClaims(user.uid, { ...user.customClaims, [ROLE_CLAIM]: role });
+  // Tokens that are already out carry the old role.
+  if (![undefined, role].includes(roleOf(user.customClaims))) await auth.revokeRefreshTokens(user.uid);
+  return { uid: user.uid, email: user.email, role };
+}
+
+export async function listPeople(projectId: string): Promise<Person[]> {
+  const auth = await openAuth(projectId);
+  const people: Person[] = [];
+  let pageToken: string | undefined;
+  do {
+    const page = await auth.listUsers(1000, pageToken);
+    const all = page.users.map(({ uid, email, customClaims }) => ({
+      uid,
+      email,
+      role: roleOf(customClaims),
+    }));
+    people.push(...all.filter(({ role }) => role));
+    pageToken = page.pageToken;
+  } while (pageToken);
+  return people;
+}

@@ -1,0 +1,49 @@
+import { parseConfig, type TracegradeConfig } from '../functions/src/config/config.js';
+import type { Case } from '../functions/src/extract/case.js';
+import type { Score } from '../functions/src/metrics/score.js';
+import { type Preview, previewTrace, scoreNow } from '../functions/src/monitors/preview.js';
+import { InputError } from '../functions/src/support/errors.js';
+import { mergeTrace } from '../functions/src/traces/merge.js';
+import { createRedactor } from '../functions/src/traces/redact.js';
+import type { Trace } from '../functions/src/traces/span.js';
+import { decodeGenkit } from '../functions/src/traces/wire/genkit.js';
+import { decodeOtlp } from '../functions/src/traces/wire/otlp.js';
+
+export type { Preview };
+
+function toTrace(given: object): Trace {
+  if ('spans' in given && Array.isArray(given.spans)) return given as Trace;
+  const body = Buffer.from(JSON.stringify(given));
+  const { traces, reasons } =
+    'resourceSpans' in given ? decodeOtlp('traces', 'json', body) : decodeGenkit(body);
+  const [trace, ...others] = traces;
+  if (reasons.length > 0)
+    throw new InputError(`The trace has spans that ingestion would refuse: ${reasons.join(' ')}`);
+  if (!trace || others.length > 0) throw new InputError(`Expected one trace, and got ${traces.length}.`);
+  return trace;
+}
+
+/**
+ * The steps, cases and scores that a config gives on a trace, through the worker's own code. `trace` is what
+ * `tracegrade explain --json` printed, Genkit's `TraceData`, or an OTLP/JSON body.
+ *
+ * ```ts
+ * const { cases } = await tryTrace(config, trace);
+ * expect(cases[0].scores).toMatchObject([{ metric: 'mentions_dogs', value: true }]);
+ * ```
+ */
+export async function tryTrace(config: TracegradeConfig, trace: object): Promise<Preview> {
+  const parsed = parseConfig(config);
+  const redacted = createRedactor(parsed.redact)(toTrace(structuredClone(trace)));
+  return previewTrace(mergeTrace(redacted.traceId, [redacted]), parsed, true);
+}
+
+/** The scores that one of the config's metrics, or a built-in, gives on a case. */
+export async function tryMetric(
+  config: TracegradeConfig,
+  metric: string,
+  fields: Case & Record<string, unknown>,
+): Promise<Score[]> {
+  const parsed = parseConfig(config);
+  return (await scoreNow(parsed)([{ metric: parsed.catalogue.find(metric), fields }])).flat();
+}
