@@ -17,10 +17,9 @@ const GROUPS = [
   ['Computed', 'These need no model and cost nothing.', ({ uses }) => uses.length === 0],
   [
     'Judged',
-    "These need a [judge](judges.md). `tracegrade metrics show NAME` prints a metric's prompt.",
-    ({ uses }) => uses.length > 0 && !uses.includes('service'),
+    "These ask a [judge or a paid service](judges.md). `tracegrade metrics show NAME` prints a metric's prompt.",
+    ({ uses }) => uses.length > 0,
   ],
-  ['Services', 'These call a [paid service](judges.md).', ({ uses }) => uses.includes('service')],
 ];
 
 function section(metric) {

@@ -69,6 +69,13 @@ describe('mapping', () => {
     expect(whole.map(([score]) => score.value)).toEqual([4, 1, 3, 13]);
   });
 
+  test("a mapped alias comes before the run's own output, also where its column is missing", async () => {
+    const run = [{ output: { answer: 'red kite' }, reference: 'other' }, { output: { text: 'red kite' } }];
+    const map = ['answer=${run.outputs.answer}', 'ground_truth=red kite'];
+    const scores = await scoreAll('token_f1', join({ run, map }).rows);
+    expect(scores.map(([score]) => score.value ?? score.state)).toEqual([1, 'skipped']);
+  });
+
   test('warns of a default that stands in for a column, and of a mapping that nothing reads', () => {
     const metric = metricOf({ inputs: { prediction: { default: 'APP' } }, score: () => 1 });
     expect(inputWarnings([metric], [{}, {}, { prediction: 'x' }], parseMapping(['predicton=1']))).toEqual([

@@ -60,6 +60,10 @@ describe('ROUGE', () => {
     await fc.assert(property, { seed: 1, numRuns: 60 });
   });
 
+  test('scores a text of millions of letters without a space', async () => {
+    expect(await valueOf('rouge1', { output: '가'.repeat(5e6), reference: 'x' })).toBe(0);
+  });
+
   test('refuses texts past its limit', async () => {
     const text = 'a '.repeat(260_000);
     expect((await scoreOne('rougeL', { output: text, reference: text })).reason).toContain('250,000 words');

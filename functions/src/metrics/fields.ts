@@ -1,4 +1,4 @@
-import type { Case } from '../extract/case.js';
+import { caseSchema, type Case } from '../extract/case.js';
 import { messageOf } from '../support/errors.js';
 import { isObject } from '../support/json.js';
 import { GENKIT_PREFIXES, type CatalogueMetric } from './catalogue.js';
@@ -19,9 +19,25 @@ export function whyAbsent(fields: CaseRow, name: string): string {
   return typeof why === 'string' ? `No "${name}": ${why}` : `The case has no "${name}".`;
 }
 
-/** The field that fills an input: the one of its name, or else the first alias that is there. */
+/**
+ * The field that is to fill an input: one that was mapped, or else its own name before its aliases. That field may be
+ * absent: where a mapping or an extractor could not fill it, a stand-in would hide that.
+ */
 export function sourceOf(name: string, { aliases }: Input, fields: CaseRow): string | undefined {
-  return own(fields, name) === undefined ? aliases?.find((alias) => own(fields, alias) !== undefined) : name;
+  const isKnown = (field: string): boolean =>
+    own(fields, field) !== undefined || own(fields.absent, field) !== undefined;
+  if (!aliases) return isKnown(name) ? name : undefined;
+  const isMapped = (field: string): boolean =>
+    own(fields.mapped, field) !== undefined ||
+    (own(fields.absent, field) !== undefined && !Object.hasOwn(caseSchema.shape, field));
+  const candidates = [name, ...aliases];
+  return candidates.find(isMapped) ?? candidates.find(isKnown);
+}
+
+function whyMissing(name: string, { aliases = [] }: Input): string {
+  if (name === 'error')
+    return 'The flow did not fail. To score such cases too, make the input "error" optional.';
+  return `The case has no ${[name, ...aliases].map((field) => `"${field}"`).join(' or ')}.`;
 }
 
 /** A row gives one metric its own reference in `references: { regex: … }`, or in a column `references.regex`. */
@@ -52,16 +68,10 @@ export function resolveFields(metric: CatalogueMetric, row: CaseRow): Resolved {
   let values: Record<string, unknown> = metric.from ? { ...fields, ...metric.fixed } : fields;
   for (const [name, input] of Object.entries(metric.inputs)) {
     const source = sourceOf(name, input, fields);
-    const given = source === undefined ? input.default : fields[source];
-    // A mapping or an extractor was to fill it and could not. A stand-in would hide that.
-    if (source !== name && !input.optional && own(fields.absent, name) !== undefined) {
-      return { skipped: whyAbsent(fields, name) };
-    }
+    const given = source === undefined ? input.default : own(fields, source);
     if (given === undefined) {
       if (input.optional) continue;
-      return {
-        skipped: whyAbsent(fields, input.aliases?.find((alias) => own(fields.absent, alias)) ?? name),
-      };
+      return { skipped: source === undefined ? whyMissing(name, input) : whyAbsent(fields, source) };
     }
     try {
       const value = convertInput(name, input, given);

@@ -25,7 +25,7 @@ export interface Sources {
 }
 
 /** These say how a row is to be treated, and are no metric's input. */
-const RESERVED = ['testCaseId', 'traceIds', 'absent', 'extractorError'];
+const RESERVED = ['testCaseId', 'traceIds', 'absent', 'mapped', 'extractorError'];
 
 /** Reads entries such as `groundtruth=${data.answer}`. */
 export function parseMapping(entries: readonly string[]): Mapping {
@@ -79,7 +79,7 @@ function read({ source, path }: Column, { data, run }: Sources): unknown {
   return typeof data === 'string' ? undefined : readPath(data, path);
 }
 
-/** Sets the mapped fields on a row. One that the sources lack is absent, so that nothing else stands in for it. */
+/** Sets the mapped fields on a row, and in its `mapped`. One that the sources lack is absent, so nothing stands in for it. */
 export function applyMapping<R extends CaseRow>(
   row: R,
   mapping: Mapping,
@@ -87,11 +87,12 @@ export function applyMapping<R extends CaseRow>(
 ): R {
   if (mapping.size === 0) return row;
   const fields = new Map<string, unknown>(Object.entries(row));
+  const mapped = new Map<string, unknown>();
   const absent = new Map(Object.entries(row.absent ?? {}));
   for (const [name, from] of mapping) {
     const value = typeof from === 'string' ? from : read(from, sources);
     if (value !== undefined) {
-      fields.set(name, name === 'context' && !Array.isArray(value) ? [value] : value);
+      mapped.set(name, name === 'context' && !Array.isArray(value) ? [value] : value);
       absent.delete(name);
     } else if (typeof from !== 'string') {
       fields.delete(name);
@@ -101,7 +102,8 @@ export function applyMapping<R extends CaseRow>(
   }
   if (absent.size > 0) fields.set('absent', Object.fromEntries(absent));
   else fields.delete('absent');
-  return Object.fromEntries(fields) as R;
+  const values = Object.fromEntries(mapped);
+  return { ...Object.fromEntries(fields), ...values, mapped: values } as R;
 }
 
 /** Refuses a column that no row has, which is a misspelling. Outputs are checked only where there are any yet. */
