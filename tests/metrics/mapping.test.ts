@@ -133,7 +133,7 @@ describe('joining', () => {
     ].map(([id, truth]) => ({ id, truth }));
     const { rows, warnings } = join({ run, data, joinOn: 'id', map: CLASSES });
     expect(await graded(rows)).toEqual([
-      expect.stringContaining('several rows of the data'),
+      expect.stringContaining('Several rows of the data'),
       'The flow failed: boom',
       true,
     ]);
@@ -150,6 +150,19 @@ describe('joining', () => {
       data: [{ output: 'stale', reference: 'new' }],
     });
     expect(rows[0]).toMatchObject({ output: 'ran', reference: 'new' });
+  });
+
+  test('blank keys match nothing', () => {
+    const { rows, warnings } = join({
+      run: [{ id: '' }, { id: 0 }],
+      data: [
+        { id: null, reference: 1 },
+        { id: '0', reference: 2 },
+      ],
+      joinOn: 'id',
+    });
+    expect(rows.map(({ reference }) => reference)).toEqual([undefined, 2]);
+    expect(warnings).toHaveLength(2);
   });
 
   test('a column that one source lacks is refused', () => {

@@ -1,7 +1,8 @@
 import type { Row } from '../datasets/row.js';
 import { caseSchema } from '../extract/case.js';
+import { groupBy } from '../support/batches.js';
 import { InputError } from '../support/errors.js';
-import { asText, canonicalJson } from '../support/json.js';
+import { canonicalJson } from '../support/json.js';
 import { cap, plural, suggest } from '../support/text.js';
 import type { CaseRow } from './fields.js';
 import {
@@ -27,6 +28,10 @@ interface Pairs {
   pairs: (Sources & { run: RunRow })[];
   warnings: string[];
 }
+
+type Groups = Map<string, Row[]>;
+/** Rows with a blank key match nothing, not even each other. */
+const NO_KEY = '';
 
 /** Prompt flow's column for the position of the row that a row belongs to, from 0. */
 const LINE_NUMBER = 'line_number';
@@ -64,38 +69,25 @@ function pairRows(data: Row[], run: RunRow[], joinOn: string | undefined): Pairs
   // Repetitions of a row share its id, and so its position.
   const cases = [...new Map(run.map((row) => [row.testCaseId, row])).values()];
   const column = joinOn ?? LINE_NUMBER;
-  const dataKeys = keysOf(data, joinOn, 'the data');
-  const runKeys = keysOf(cases, joinOn, 'the run');
-  const byPosition = joinOn === undefined && !hasColumn(data, column) && !hasColumn(cases, column);
+  const truth = groupByKey(data, joinOn, 'the data');
+  const tested = groupByKey(cases, joinOn, 'the run');
+  const byPosition = !hasColumn(data, column) && !hasColumn(cases, column);
   if (byPosition && data.length !== cases.length) {
     throw new InputError(
       `The data has ${plural(data.length, 'row')} and the run has ${cases.length}, so they cannot be joined by position. Name a column of both with --join-on.`,
     );
   }
 
-  const truth = groupByKey(data, dataKeys);
-  const tested = groupByKey(cases, runKeys);
   const partners = new Map<string, Sources['data']>();
-  cases.forEach(({ testCaseId }, index) => {
-    const key = runKeys[index];
-    const [first, second] = (key === undefined ? undefined : truth.get(key)) ?? [];
-    const problem =
-      key === undefined
-        ? `this row has no "${column}" to join on.`
-        : `${second ? 'several rows of the data have' : 'no row of the data has'} ${column} "${cap(key, 80)}".`;
-    partners.set(testCaseId, first && !second ? first : problem);
-  });
-
-  const unmatched = (keys: (string | undefined)[], other: Map<string, Row[]>): string[] =>
-    keys.filter((key) => key === undefined || !other.has(key)).map((key) => key ?? '(none)');
-  const repeated = (groups: Map<string, Row[]>): string[] =>
-    [...groups].filter(([, rows]) => rows.length > 1).map(([key]) => key);
+  for (const [key, rows] of tested) {
+    for (const { testCaseId } of rows) partners.set(testCaseId, partnerOf(key, truth, column));
+  }
   const shifted = cases.filter((row, index) => byPosition && differs(row.input, data[index]?.input));
   return {
     pairs: run.map((row) => ({ run: row, data: partners.get(row.testCaseId) ?? '' })),
     warnings: [
-      report(unmatched(runKeys, truth), 'unmatched row', `of the run, left without ground truth; ${column}`),
-      report(unmatched(dataKeys, tested), 'unmatched row', `of the data, not used; ${column}`),
+      report(unmatched(tested, truth), 'unmatched row', `of the run, left without ground truth; ${column}`),
+      report(unmatched(truth, tested), 'unmatched row', `of the data, not used; ${column}`),
       report(repeated(truth), 'duplicate key', `in the data, whose rows are not used; ${column}`),
       report(repeated(tested), 'duplicate key', `in the run, whose rows share their ground truth; ${column}`),
       report(
@@ -107,32 +99,41 @@ function pairRows(data: Row[], run: RunRow[], joinOn: string | undefined): Pairs
   };
 }
 
+/** The one row of the data with this key, or why there is not one. */
+function partnerOf(key: string, truth: Groups, column: string): Sources['data'] {
+  if (key === NO_KEY) return `This row has no "${column}" to join on.`;
+  const [first, second] = truth.get(key) ?? [];
+  if (first && !second) return first;
+  return `${second ? 'Several rows of the data have' : 'No row of the data has'} ${column} "${cap(key, 80)}".`;
+}
+
+function unmatched(groups: Groups, other: Groups): string[] {
+  return [...groups]
+    .filter(([key]) => key === NO_KEY || !other.has(key))
+    .flatMap(([key, rows]) => rows.map(() => key || '(none)'));
+}
+
+function repeated(groups: Groups): string[] {
+  return [...groups].filter(([key, rows]) => key !== NO_KEY && rows.length > 1).map(([key]) => key);
+}
+
 function hasColumn(rows: Row[], column: string): boolean {
   return rows.some((row) => readColumn(row, column) !== undefined);
 }
 
 /** Keys are compared as text, since a CSV cell cannot say that it is a number. */
-function keysOf(rows: Row[], joinOn: string | undefined, source: string): (string | undefined)[] {
+function groupByKey(rows: Row[], joinOn: string | undefined, source: string): Groups {
   const column = joinOn ?? LINE_NUMBER;
   if (hasColumn(rows, column)) {
-    return rows.map((row) => {
-      const key = readColumn(row, column) ?? '';
-      return (typeof key === 'object' ? canonicalJson(key) : asText(key)) || undefined;
+    return groupBy(rows, (row) => {
+      const key = readColumn(row, column) ?? NO_KEY;
+      return typeof key === 'string' ? key : canonicalJson(key);
     });
   }
-  if (joinOn === undefined) return rows.map((_row, index) => String(index));
+  if (joinOn === undefined) return new Map(rows.map((row, index) => [String(index), [row]]));
   throw new InputError(
     `No row of ${source} has "${joinOn}" to join on. ${suggest(joinOn, columnNames(rows))}`,
   );
-}
-
-function groupByKey(rows: Row[], keys: (string | undefined)[]): Map<string, Row[]> {
-  const groups = new Map<string, Row[]>();
-  rows.forEach((row, index) => {
-    const key = keys[index];
-    if (key !== undefined && !groups.get(key)?.push(row)) groups.set(key, [row]);
-  });
-  return groups;
 }
 
 function differs(a: unknown, b: unknown): boolean {

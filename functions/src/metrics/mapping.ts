@@ -103,7 +103,7 @@ export function applyMapping<R extends CaseRow>(
   if (absent.size > 0) fields.set('absent', Object.fromEntries(absent));
   else fields.delete('absent');
   const values = Object.fromEntries(mapped);
-  return { ...Object.fromEntries(fields), ...values, mapped: values } as R;
+  return { ...(Object.fromEntries(fields) as R), ...values, mapped: values };
 }
 
 /** Refuses a column that no row has, which is a misspelling. Outputs are checked only where there are any yet. */

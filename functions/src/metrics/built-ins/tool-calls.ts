@@ -1,3 +1,4 @@
+import { groupBy } from '../../support/batches.js';
 import { canonicalJson, isObject } from '../../support/json.js';
 import { cap } from '../../support/text.js';
 import { defineMetric } from '../metric.js';
@@ -21,8 +22,7 @@ function describe(call: Call): string {
 
 /** Pairs calls of equal key one to one, and gives those left over on each side. */
 function leftOver(expected: Call[], made: Call[], keyOf: (call: Call) => string): [Call[], Call[]] {
-  const unpaired = new Map<string, Call[]>();
-  for (const call of made) if (!unpaired.get(keyOf(call))?.push(call)) unpaired.set(keyOf(call), [call]);
+  const unpaired = groupBy(made, keyOf);
   const missing = expected.filter((call) => !unpaired.get(keyOf(call))?.pop());
   return [missing, [...unpaired.values()].flat()];
 }
