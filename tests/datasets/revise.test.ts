@@ -79,6 +79,14 @@ describe('revising rows', () => {
     await expect(dataset().change([], { remove: ['x'] })).rejects.toThrow('No row has the testCaseId "x"');
   });
 
+  it('refuses a row, and a dataset, past the limit', async () => {
+    const data = dataset();
+    await expect(data.change([[{ input: 'é'.repeat(6 * 2 ** 20) }]])).rejects.toThrow('10 MB a row');
+    await data.change([numbered(1)]);
+    data.pages.unshift({ ...data.pages[0], rows: 999_999 });
+    await expect(data.change([[{ input: 'x' }]])).rejects.toMatchObject({ status: 413 });
+  });
+
   it('agrees with an ordered map', async () => {
     const id = fc.integer({ min: 0, max: 2300 }).map((n) => `r${n}`);
     const edits = fc.array(fc.uniqueArray(fc.tuple(id, fc.option(fc.nat())), { selector: ([key]) => key }), {

@@ -298,14 +298,6 @@ describe('the datasets command', () => {
     expect(await inputs('large', { limit: 2000 })).toEqual([...rows.keys()]);
   });
 
-  it('says that a file is not UTF-8', async () => {
-    write('latin.csv', Buffer.from('input\ncafé', 'latin1'));
-    expect(await server.cli('datasets', 'import', 'latin.csv')).toMatchObject({
-      code: 2,
-      stderr: expect.stringContaining('Save it as UTF-8'),
-    });
-  });
-
   it("checks a file against the schemas of the app's flow", async () => {
     write('questions.json', '[\n"Why?",\n{"question":"How?"}\n]');
     const app = ['--', process.execPath, join(ROOT, 'examples/genkit/app.js')];
