@@ -11,12 +11,15 @@ export interface ConfigFiles {
   genkitTools?: string;
 }
 
+function upwardsFrom(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...upwardsFrom(dirname(folder))];
+}
+
 function candidates(given: string | undefined): { config: string[]; genkitTools: string[] } {
   const config = (given === undefined ? CONFIG_NAMES : [given]).map((name) => resolve(name));
-  return {
-    config,
-    genkitTools: [join(dirname(resolve(given ?? GENKIT_TOOLS)), GENKIT_TOOLS), resolve(GENKIT_TOOLS)],
-  };
+  // Beside the config, and then upwards from the working directory, as Genkit looks for it.
+  const folders = [dirname(config[0] ?? ''), ...upwardsFrom(process.cwd())];
+  return { config, genkitTools: folders.map((folder) => join(folder, GENKIT_TOOLS)) };
 }
 
 /** Every path at which a config could appear. */

@@ -1,5 +1,6 @@
 import { Firestore } from '@google-cloud/firestore';
 import { expect } from 'vitest';
+import { waitForBacklog } from '../../cli/server/connect.js';
 import { createClient } from '../../sdk/client.js';
 import { type CliOptions, runCli, spawnCli, tempFolder } from './cli.js';
 
@@ -36,10 +37,7 @@ export async function startServer({ config, args = [], env, key, ...options }: S
       body: typeof body === 'string' || body instanceof Uint8Array ? body : JSON.stringify(body),
     });
   /** Waits until every acknowledged span is on its trace's record. */
-  const idle = () =>
-    expect
-      .poll(async () => (await client.request('GET /api/v1/backlog')).waitingSince, { interval: 20 })
-      .toBeUndefined();
+  const idle = async () => expect(await waitForBacklog(client)).toBe(true);
 
   return {
     url,

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { eraseTraces, findUserTraces } from '../../pipeline/erase.js';
 import { datasetCopySchema, findDatasetCopies } from '../../store/datasets/copies.js';
+import { findRunCopies, runCopySchema } from '../../store/runs/copies.js';
 import { route } from '../route.js';
 import { traceIdSchema } from './find.js';
 
@@ -23,6 +24,7 @@ export const eraseRoute = route({
     more: z.boolean(),
     /** These outlive traces on purpose. Edit or delete them to remove their copies. */
     datasets: z.array(datasetCopySchema),
+    runs: z.array(runCopySchema),
   }),
   async handle({ body }, services) {
     const { traceIds, more } =
@@ -30,8 +32,12 @@ export const eraseRoute = route({
         ? { traceIds: body.traceIds ?? [], more: false }
         : await findUserTraces(services, body.userId);
     // Copies are looked for first: once a user's traces are erased, a failed call could not find them again.
-    const datasets = await findDatasetCopies(services.db, new Set(traceIds));
+    const ids = new Set(traceIds);
+    const [datasets, runs] = await Promise.all([
+      findDatasetCopies(services.db, ids),
+      findRunCopies(services.db, ids),
+    ]);
     await eraseTraces(services, traceIds);
-    return { erased: traceIds, more, datasets };
+    return { erased: traceIds, more, datasets, runs };
   },
 });
