@@ -7,7 +7,7 @@ import { fromEvaluator } from '../metrics/plugins/genkit-evaluator.js';
 import { InputError } from '../support/errors.js';
 import { suggest } from '../support/text.js';
 import type { Action, Reflection } from './reflection.js';
-import type { Run, RunMetric } from './run.js';
+import type { Run, RunMetric, RunRequest } from './run.js';
 
 /** A metric under the name that the run gave it, which may be an alias. */
 export interface NamedMetric {
@@ -24,10 +24,11 @@ export interface AppActions {
 export interface MetricShelf {
   /** The config's own metrics and the app's evaluators: what a run gets when it names none. */
   defaults: string[];
+  evaluators: string[];
   /** Throws an `InputError` for a metric that is unknown, or that lacks its judge. */
-  take(name: string): NamedMetric;
+  take: (name: string) => NamedMetric;
   /** The same, but gives undefined. */
-  tryTake(name: string): NamedMetric | undefined;
+  tryTake: (name: string) => NamedMetric | undefined;
 }
 
 /** The judges that a run may choose among, by model name. The config's own comes first. */
@@ -68,7 +69,7 @@ function orUndefined<T>(attempt: () => T): T | undefined {
 }
 
 /** Whether an app's evaluator of this name would be passed over for a metric that can run here. */
-export function outranksApp({ name, metric }: NamedMetric): boolean {
+function outranksApp({ name, metric }: NamedMetric): boolean {
   return !metric.builtIn || GENKIT_PREFIXES.some((prefix) => name.startsWith(prefix));
 }
 
@@ -100,6 +101,7 @@ export function metricShelf(config: Config, judgeName: string | undefined, app?:
   const custom = catalogue.list().flatMap(({ name, builtIn }) => (builtIn ? [] : name));
   return {
     defaults: [...new Set([...custom, ...evaluators.keys()])],
+    evaluators: [...evaluators.keys()],
     take,
     tryTake: (name) => orUndefined(() => take(name)),
   };
@@ -112,4 +114,11 @@ export function versionsOf(metrics: NamedMetric[], runner: Run['runner']): RunMe
     direction,
     runner,
   }));
+}
+
+/** Whether an app could have any part in this. Asking one takes time, and starting one takes more. */
+export function mayNeedApp(config: Config, { target, metrics, judge }: RunRequest): boolean {
+  if (target !== undefined && !Object.hasOwn(config.targets ?? {}, target)) return true;
+  const shelf = metricShelf(config, judge);
+  return metrics?.map(shelf.tryTake).some((found) => !found || !outranksApp(found)) ?? true;
 }

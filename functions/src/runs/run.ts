@@ -134,3 +134,10 @@ export function withMetrics(run: Run, added: RunMetric[]): Pick<Run, 'metrics' |
   if (metrics.length > MAX_METRICS) throw new InputError(`A run has at most ${MAX_METRICS} metrics.`);
   return { metrics, metricVersions: [...versions.values()] };
 }
+
+/** Refuses a run whose rows are not all evaluated, as the source of numbers or of another run. */
+export function requireDone(run: Run): Run {
+  if (run.state === 'done') return run;
+  const advice = isActive(run) ? 'Wait until it is done.' : `To finish it: tracegrade runs retry ${run.id}`;
+  throw new InputError(`Run ${run.id} is not done: its state is ${run.state}. ${advice}`, 409);
+}

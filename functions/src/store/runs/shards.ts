@@ -3,6 +3,7 @@ import type { CollectionReference, QueryDocumentSnapshot } from '@google-cloud/f
 import pMap from 'p-map';
 import type { RunRow } from '../../runs/run.js';
 import { chunk } from '../../support/batches.js';
+import { collect } from '../../support/collect.js';
 import { checkFormat, commitInOrder, type Database, type Write } from '../database.js';
 import { deletePages, type Page, pagesAt, readPages, splitPages, writePage } from '../pages.js';
 import { runRef } from './runs.js';
@@ -40,10 +41,8 @@ export async function listShards(db: Database, runId: string, from = 0, limit?: 
   return (await (limit ? query.limit(limit) : query).get()).docs.map(decode);
 }
 
-export async function readPagesOf(db: Database, runId: string, pages: Page[]): Promise<RunRow[]> {
-  const found: RunRow[][] = [];
-  for await (const rows of readPages<RunRow>(runRef(db, runId), pages)) found.push(rows);
-  return found.flat();
+export function readPagesOf(db: Database, runId: string, pages: Page[]): Promise<RunRow[]> {
+  return collect(readPages<RunRow>(runRef(db, runId), pages));
 }
 
 /** Every row, a page at a time. */
@@ -68,58 +67,61 @@ export async function readRowRange(
   return (await readPagesOf(db, runId, pages)).slice(skip, skip + limit);
 }
 
-/** Stores the pages of a shard's rows. They are seen only once the write that it gives is committed. */
-export async function shardWrite(
+/** Stores the pages of a shard's rows. They are seen only once the shard's write is committed. */
+export async function storeShard(
   db: Database,
   runId: string,
   start: number,
   rows: RunRow[],
   before?: Shard,
-): Promise<Write> {
+): Promise<Shard> {
   const stored = new Set(before?.pages.map(({ id }) => id));
   const pages = await pMap(splitPages(rows), (each) => writePage(runRef(db, runId), each, stored), {
     concurrency: PAGES_AT_ONCE,
   });
-  const shard: Shard = {
-    start,
-    end: start + rows.length,
-    pages,
-    traced: rows.some((row) => row.traceIds?.length),
-  };
+  return { start, end: start + rows.length, pages, traced: rows.some((row) => row.traceIds?.length) };
+}
+
+export function shardWrite(db: Database, runId: string, shard: Shard): Write {
   return {
-    apply: (batch) => batch.set(shardsOf(db, runId).doc(String(start)), { format: FORMAT, ...shard }),
+    apply: (batch) => batch.set(shardsOf(db, runId).doc(String(shard.start)), { format: FORMAT, ...shard }),
   };
 }
 
-/** The same for rows at any offset: they replace those that are stored there, and the rest become new shards. */
-export async function rowWrites(
+/** `storeShard` for rows at any offset: they replace those that are stored there, and the rest become new shards. */
+export async function placeRows(
   db: Database,
   runId: string,
   offset: number,
   rows: RunRow[],
-): Promise<Write[]> {
-  const writes: Write[] = [];
-  let used = 0;
-  while (used < rows.length) {
-    const [shard] = await listShards(db, runId, offset + used, 1);
+): Promise<Shard[]> {
+  const changed: Shard[] = [];
+  let position = offset;
+  while (position < offset + rows.length) {
+    const [shard] = await listShards(db, runId, position, 1);
     if (!shard) break;
-    const from = offset + used - shard.start;
-    const added = rows.slice(used, shard.end - offset);
-    const whole = added.length === shard.end - shard.start;
-    const kept = whole ? [] : await readPagesOf(db, runId, shard.pages);
-    const merged = kept.slice(0, from).concat(added, kept.slice(from + added.length));
-    writes.push(await shardWrite(db, runId, shard.start, merged, shard));
-    used += added.length;
+    const given = rows.slice(position - offset, shard.end - offset);
+    const kept = given.length < shard.end - shard.start ? await readPagesOf(db, runId, shard.pages) : [];
+    const from = position - shard.start;
+    const merged = kept.slice(0, from).concat(given, kept.slice(from + given.length));
+    changed.push(await storeShard(db, runId, shard.start, merged, shard));
+    position += given.length;
   }
-  const fresh = splitPages(rows.slice(used)).flatMap((page) =>
-    page[0]?.awaitsTarget ? chunk(page, ROWS_AWAITING_TARGET) : [page],
-  );
-  const placed = fresh.map((group) => ({ start: offset + (used += group.length) - group.length, group }));
-  return writes.concat(
-    await pMap(placed, ({ start, group }) => shardWrite(db, runId, start, group), {
-      concurrency: PAGES_AT_ONCE,
-    }),
-  );
+  const groups = splitPages(rows.slice(position - offset))
+    .flatMap((page) => (page[0]?.awaitsTarget ? chunk(page, ROWS_AWAITING_TARGET) : [page]))
+    .map((group) => {
+      position += group.length;
+      return { start: position - group.length, group };
+    });
+  const added = await pMap(groups, ({ start, group }) => storeShard(db, runId, start, group), {
+    concurrency: PAGES_AT_ONCE,
+  });
+  return changed.concat(added);
+}
+
+/** A CLI that stopped while it uploaded leaves fewer than the run should have. */
+export async function countRows(db: Database, runId: string): Promise<number> {
+  return (await listShards(db, runId)).reduce((count, { start, end }) => count + end - start, 0);
 }
 
 /** Deletes the pages that later results have replaced. */

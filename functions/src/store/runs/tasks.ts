@@ -18,6 +18,8 @@ export interface Task {
   end: number;
   metrics: string[];
   retry: boolean;
+  /** False when the rows have their outputs: the target may be long gone, or beside a CLI. */
+  callsTarget: boolean;
   /** The target's context, as JSON. It may hold credentials: no route shows a task, and it goes when the run ends. */
   context: string | null;
   /** A random token of whoever has the lease, which lasts until `dueAt`. */
@@ -79,10 +81,11 @@ export function changeTaskWrite(
 }
 
 /** Whoever holds one of these tasks loses it, and can commit nothing more. */
-export function deleteTasksWrite(db: Database, runId: string): Write {
+export function deleteTasksWrite(db: Database, runId: string, fromLane = 0): Write {
   return {
     apply(batch) {
-      for (let lane = 0; lane < MAX_LANES; lane++) batch.delete(taskRef(db, taskIdOf({ runId, lane })));
+      for (let lane = fromLane; lane < MAX_LANES; lane++)
+        batch.delete(taskRef(db, taskIdOf({ runId, lane })));
     },
   };
 }
