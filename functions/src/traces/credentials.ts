@@ -27,11 +27,11 @@ const SHAPES = [
   new RegExp(String.raw`()(?<![\w+/-])(?!sk-[a-z-]+(?![\w-]))(?:${KEY_STARTS})[\w-]*(?![\w+/-])`, 'g'),
   /()(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*/g,
   /()-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w+/=\s\\]*(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?/g,
-  /(\bauthorization["']? ?[:=] ?["']?(?:bearer|basic|token) )[\w.~+/=-]+/gi,
+  /(\bauthorization\\?["']? ?[:=] ?\\?["']?(?:bearer|basic|token) )[\w.~+/=-]+/gi,
   /(\bBearer )(?=[\w.~+/=-]{0,64}\d)[\w.~+/=-]{16,}/g,
   /(:\/\/[^\s:/@"'\\]{0,256}:)[^\s/@"'\\]{1,256}(?=@)/g,
-  new RegExp(String.raw`((?<![a-z])(?:${NAMES})=)[^\s&;,"'\\<(){}$]+(?![^\s&;,"'\\)])`, 'gi'),
-  new RegExp(String.raw`((?<![a-z])(?:${NAMES})["']? ?[:=] ?["'])[^\s"'\\]+(?=["'])`, 'gi'),
+  new RegExp(String.raw`((?<![a-z])(?:${NAMES})=)[^\s&;,"'\\<()[{$]{1,256}(?![^\s&;"'\\])`, 'gi'),
+  new RegExp(String.raw`((?<![a-z])(?:${NAMES})\\?["']? ?[:=] ?\\?["'])[^\s"'\\]+(?=\\?["'])`, 'gi'),
   new RegExp(String.raw`((?<![a-z])(?:${NAMES}): ?)(?=[\w-]{0,64}\d)[\w-]{16,}`, 'gi'),
 ];
 

@@ -24,6 +24,8 @@ const TIME_LIMIT_MS = 5000;
 /** A whole number this large may be a phone or card number. Smaller ones are counts. */
 const LONG_NUMBER = 1e7;
 
+const JSON_SCALAR = /^(?:true|false|null|-?\d+(?:\.\d+)?(?:e[+-]?\d+)?)$/;
+
 /** The function it returns leaves its argument unchanged. */
 export function createRedactor(options: Options = {}): (trace: Trace) => Trace {
   const redactor = new Redactor(options);
@@ -86,7 +88,11 @@ class Redactor {
       if (areAttributes && KIND_KEYS.has(key)) continue;
       const value = fields[key] ?? null;
       const newKey = areAttributes ? key : this.hide(key);
-      const newValue = this.value(value, key);
+      let newValue = this.value(value, key);
+      // An attribute such as `12` or `true` may be JSON text, and has to stay that.
+      if (areAttributes && newValue !== value && typeof value === 'string' && JSON_SCALAR.test(value)) {
+        newValue = JSON.stringify(newValue);
+      }
       if (newKey !== key || newValue !== value) (changes ??= new Map()).set(key, [newKey, newValue]);
     }
     return changes
