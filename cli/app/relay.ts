@@ -15,8 +15,8 @@ const ROOT_TIMEOUT_MS = 5000;
 const FLUSH_TIMEOUT_MS = 30_000;
 
 const TRACES_ELSEWHERE =
-  'the app sends its traces elsewhere, as it does under "genkit start", so its context cannot be extracted here. ' +
-  'Start it with "tracegrade start -- <command>" instead.';
+  'the app sends its traces to its own GENKIT_TELEMETRY_SERVER, as under "genkit start". Unless that is this ' +
+  'server, they are not stored here and no context is extracted. "tracegrade start -- <command>" collects them.';
 
 export interface Relay {
   /** For the app's `GENKIT_TELEMETRY_SERVER`. */

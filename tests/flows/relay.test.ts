@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { TraceCollector } from '../../cli/app/collector.js';
 import { startRelay } from '../../cli/app/relay.js';
 import { startCollector } from '../exporter/collector.js';
@@ -32,6 +32,16 @@ test.each([
     return { traceId };
   });
   expect(trace.spans.map(({ name }) => name)).toEqual(['root', 'child']);
+});
+
+test('an app that sends its traces elsewhere is pointed out once, and its calls still succeed', async () => {
+  const warn = vi.spyOn(console, 'warn').mockImplementation(() => {});
+  const relay = await startRelay(await startCollector());
+  onTestFinished(() => relay.stop());
+  for (const result of [1, 2]) {
+    expect(await relay.traced(async () => ({ result, traceId }))).toEqual({ result, traceId });
+  }
+  expect(warn.mock.calls).toEqual([[expect.stringContaining('its own GENKIT_TELEMETRY_SERVER')]]);
 });
 
 test('traces that no call in progress can claim are forgotten', async () => {
