@@ -31,9 +31,11 @@ export function isSlow({ infer, metrics }: Pick<Evaluation, 'infer' | 'metrics'>
   return infer !== undefined || metrics.some(({ metric }) => metric.paid || metric.timeout !== undefined);
 }
 
-/** How many finished rows are stored together: progress moves in steps of 1%, at a bounded number of writes. */
+export const REPORT_PAUSE_MS = 1000;
+
+/** Finished rows are stored once there are this many, after a pause: progress shows, at a bounded number of writes. */
 export function rowsPerReport(rows: number): number {
-  return Math.min(ROWS_PER_BATCH, Math.ceil(rows / 100));
+  return Math.ceil(rows / 100);
 }
 
 /** A metric that has changed scores every row again, so that one mean never mixes two versions. */

@@ -103,17 +103,19 @@ function mayReadTrace({ metric }: NamedMetric): boolean {
 /** The row as it was before its target was called, if that call should be made again. */
 export function resetFailed(row: RunRow): RunRow {
   if (row.error === undefined && row.extractorError === undefined) return row;
-  const { id, repetition, input, reference, columns } = row;
-  // A failed call adds nothing to a row, so its context came from a mapping.
-  const context = row.error === undefined ? undefined : row.context;
-  return defined({
+  const { id, repetition, input, reference, columns, mapped } = row;
+  const context = mapped?.context === undefined ? undefined : row.context;
+  const absent = row.error === undefined ? undefined : row.absent;
+  return defined<RunRow>({
     id,
     repetition,
     input,
     reference,
     columns,
+    mapped,
     context,
-    awaitsTarget: true as const,
+    absent,
+    awaitsTarget: true,
     scores: [],
   });
 }

@@ -48,7 +48,7 @@ export function planRows(request: Shape, { data, tested }: Sources): Plan {
   const mapping = parseMapping(request.map ?? []);
   const joined = joinRows({
     data,
-    run: tested?.map(flatten),
+    run: tested?.map(({ mapped, ...row }) => flatten(row)),
     joinOn,
     ...(target === undefined && { mapping }),
   });
@@ -92,5 +92,9 @@ function readsOutputs([, from]: [string, Exclude<ReturnType<Mapping['get']>, und
  */
 export function fieldsReader({ target, map = [] }: Shape): (row: RunRow) => CaseRow {
   const late: Mapping = new Map(target === undefined ? [] : [...parseMapping(map)].filter(readsOutputs));
-  return (row) => applyMapping(flatten(row), late);
+  if (late.size === 0) return flatten;
+  return (row) => {
+    const fields = applyMapping(flatten(row), late);
+    return { ...fields, mapped: { ...row.mapped, ...(fields.mapped as RunRow['mapped']) } };
+  };
 }

@@ -53,10 +53,12 @@ export function toEntry({ metric, name, value, passed, reason, ...rest }: Score)
 /** A row's fields and columns. A column is renamed where the file needs its name. */
 export function fieldsInFile(row: RunRow): Record<string, unknown> {
   const { testCaseId, input, output, error, context, reference, traceIds = [], ...others } = flatten(row);
-  const { metrics, repetition, ...columns } = others;
+  const { metrics, repetition, mapped, ...columns } = others;
   return {
     ...{ testCaseId, repetition: row.repetition, input, output, error, context, reference, traceIds },
     ...columns,
+    // A mapping's values are among the columns already.
+    mapped: row.mapped ? undefined : mapped,
     'data.metrics': metrics ?? columns['data.metrics'],
     'data.repetition': repetition ?? columns['data.repetition'],
   };

@@ -2,11 +2,11 @@
 import type { Row } from '../datasets/row.js';
 import { caseSchema } from '../extract/case.js';
 import type { CaseRow } from '../metrics/fields.js';
-import type { RunRow } from './run.js';
+import { type RunRow, runRowSchema } from './run.js';
 
 export type FlatRow = Row & CaseRow;
 
-const CASE_FIELDS = new Map(Object.entries(caseSchema.shape));
+const CASE_FIELDS = new Map(Object.entries({ ...caseSchema.shape, mapped: runRowSchema.shape.mapped }));
 
 export function toRunRow({ testCaseId, traceIds, ...fields }: Row): RunRow {
   const row: RunRow & Record<string, unknown> = { id: testCaseId, traceIds, scores: [] };

@@ -97,6 +97,8 @@ export const runRowSchema = caseSchema.extend({
   traceIds: z.array(z.string()).optional(),
   /** The source row's other columns, and those that the mapping added. */
   columns: z.record(z.string(), z.unknown()).optional(),
+  /** What the mapping gave, which a metric prefers to a field of the same meaning. */
+  mapped: z.record(z.string(), z.unknown()).optional(),
   /** The run's target has not been called for this row yet. */
   awaitsTarget: z.literal(true).optional(),
   scores: z.array(scoreSchema),

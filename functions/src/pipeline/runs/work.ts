@@ -1,5 +1,11 @@
 // What a worker does with one message: it divides a run's work, or evaluates one shard, and then passes the task on.
-import { type Evaluation, evaluateRows, isSlow, rowsPerReport } from '../../runs/evaluate.js';
+import {
+  type Evaluation,
+  evaluateRows,
+  isSlow,
+  REPORT_PAUSE_MS,
+  rowsPerReport,
+} from '../../runs/evaluate.js';
 import { createInference } from '../../runs/infer.js';
 import { versionsOf } from '../../runs/metrics.js';
 import { fieldsReader } from '../../runs/plan.js';
@@ -109,6 +115,7 @@ async function evaluateShard(
   const { start } = shard;
   const rows = await readPagesOf(db, run.id, shard.pages);
   let saved = position;
+  let savedAt = Date.now();
 
   async function save(): Promise<void> {
     if (position === saved || !lease.isHeld()) return;
@@ -118,6 +125,7 @@ async function evaluateShard(
       progressWrite(db, run.id, position - saved),
     ]);
     saved = position;
+    savedAt = Date.now();
   }
 
   const deadline = Date.now() + BEGIN_ROWS_FOR_MS;
@@ -125,7 +133,8 @@ async function evaluateShard(
   try {
     for await (const batch of evaluateRows(rows.slice(position - start), evaluation, goOn)) {
       for (const row of batch) rows[position++ - start] = row;
-      if (position - saved >= rowsPerReport(run.rows)) await save();
+      if (position - saved >= rowsPerReport(run.rows) && Date.now() - savedAt >= REPORT_PAUSE_MS)
+        await save();
     }
   } finally {
     await save();
