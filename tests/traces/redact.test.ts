@@ -23,6 +23,7 @@ describe('credentials', () => {
 
   test.each([
     [`Use\n${KEY}.`, 'Use\n<redacted>.'],
+    [`key tg_${'0f'.repeat(24)}`, 'key <redacted>'],
     [`got ${JWT} back`, 'got <redacted> back'],
     [`https://x.example/v1?key=AIza${'b'.repeat(35)}&alt=sse`, 'https://x.example/v1?key=<redacted>&alt=sse'],
     ['curl -H "Authorization: Basic dXNlcg=="', 'curl -H "Authorization: Basic <redacted>"'],

@@ -50,6 +50,7 @@ function summarise(trace: Trace, nodes: Node[], cases: TraceCase[]): Extraction 
   const [top] = nodes;
   return defined({
     cases,
+    // A request with too many spans was cut down to the limit.
     complete:
       nodes.length > 0 &&
       nodes.length < MAX_SPANS_PER_TRACE &&

@@ -18,8 +18,8 @@ export function isCredential(name: string, value: string): boolean {
   return words === 'token' && /^\S{16,}$/.test(value);
 }
 
-/** The starts of well-known kinds of key: OpenAI and Anthropic, Google, GitHub, Slack, Stripe, AWS, Hugging Face, JWT. */
-const KEY_STARTS = String.raw`sk-[\w-]{20}|AIza[\w-]{35}|ya29\.[\w-]{20}|gh[pousr]_\w{30}|github_pat_\w{30}|xox[abprs]-[\w-]{10}|[sr]k_live_\w{16}|A[KS]IA[A-Z\d]{16}|hf_[A-Za-z]{30}`;
+/** The starts of well-known kinds of key: ours, OpenAI and Anthropic, Google, GitHub, Slack, Stripe, AWS, Hugging Face, JWT. */
+const KEY_STARTS = String.raw`tg_[\da-f]{48}|sk-[\w-]{20}|AIza[\w-]{35}|ya29\.[\w-]{20}|gh[pousr]_\w{30}|github_pat_\w{30}|xox[abprs]-[\w-]{10}|[sr]k_live_\w{16}|A[KS]IA[A-Z\d]{16}|hf_[A-Za-z]{30}`;
 
 /** Each keeps its first group and hides the rest. None can run past a quote, or backtrack over more than one word. */
 const SHAPES = [

@@ -1,6 +1,5 @@
 import { canonicalJson } from '../support/json.js';
-import { MAX_SPANS_PER_TRACE } from './limits.js';
-import { byStart, compareNanos, type Span, type SpanLog, type Trace } from './span.js';
+import { compareNanos, type Span, type SpanLog, type Trace } from './span.js';
 
 /** Joins the parts of a trace, given in order of arrival. Which copy of a span is kept never depends on that order. */
 export function mergeTrace(traceId: string, parts: Trace[]): Trace {
@@ -11,20 +10,10 @@ export function mergeTrace(traceId: string, parts: Trace[]): Trace {
       if (!held || replaces(span, held)) byId.set(span.spanId, span);
     }
   }
-  const spans = withinLimit([...byId.values()]);
+  const spans = [...byId.values()];
   return parts.some((part) => part.logs?.length)
     ? { traceId, spans, logs: mergeLogs(parts) }
     : { traceId, spans };
-}
-
-/** Keeps the spans that started first: the root is among them, although it is sent last. */
-export function withinLimit(spans: Span[]): Span[] {
-  if (spans.length <= MAX_SPANS_PER_TRACE) return spans;
-  const ranked = spans.toSorted(
-    (a, b) => byStart(a, b) || compareNanos(a.parentSpanId ?? '', b.parentSpanId ?? ''),
-  );
-  const kept = new Set(ranked.slice(0, MAX_SPANS_PER_TRACE));
-  return spans.filter((span) => kept.has(span));
 }
 
 function replaces(span: Span, held: Span): boolean {

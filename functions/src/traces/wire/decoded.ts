@@ -2,8 +2,7 @@ import { InputError, messageOf } from '../../support/errors.js';
 import { isObject, parseJson } from '../../support/json.js';
 import { cap } from '../../support/text.js';
 import { MAX_SPANS_PER_TRACE } from '../limits.js';
-import { withinLimit } from '../merge.js';
-import type { Span, SpanLog, Trace } from '../span.js';
+import { byStart, type Span, type SpanLog, type Trace } from '../span.js';
 import type { Fields } from '../values.js';
 
 /** What a request held. */
@@ -65,6 +64,15 @@ export class Collector {
     if (!trace) this.traces.set(traceId, (trace = { traceId, spans: [] }));
     return trace;
   }
+}
+
+/** Keeps the spans that started first: the root is among them, although it is sent last. */
+function withinLimit(spans: Span[]): Span[] {
+  const ranked = spans.toSorted(
+    (a, b) => byStart(a, b) || Number(!!a.parentSpanId) - Number(!!b.parentSpanId),
+  );
+  const kept = new Set(ranked.slice(0, MAX_SPANS_PER_TRACE));
+  return spans.filter((span) => kept.has(span));
 }
 
 export function parseJsonBody(body: Buffer): Fields {
