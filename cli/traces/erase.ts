@@ -21,11 +21,14 @@ export async function erase(
 
   const erased = pages.flatMap((page) => page.erased);
   const datasets = pages.flatMap((page) => page.datasets);
-  if (json) return printJson({ erased, datasets });
+  const runs = pages.flatMap((page) => page.runs);
+  if (json) return printJson({ erased, datasets, runs });
   print(`Erased ${plural(erased.length, 'trace')}.`);
   for (const { datasetId, versions, testCaseIds } of datasets) {
     print(
       `The dataset ${datasetId} still holds a copy, in version ${versions.join(', ')}: rows ${testCaseIds.join(', ')}`,
     );
   }
+  for (const { runId, testCaseIds } of runs)
+    print(`The run ${runId} still holds a copy: rows ${testCaseIds.join(', ')}`);
 }
