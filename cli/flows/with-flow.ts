@@ -1,4 +1,6 @@
 import type { ActionCall, ActionOutcome } from '../../functions/src/runs/reflection.js';
+import { InputError } from '../../functions/src/support/errors.js';
+import { postTraces, type Server } from '../../sdk/exporter/post.js';
 import { openApp, requireAction } from '../app/app.js';
 import { appCommand, type ServerOptions } from '../options.js';
 import { withServer } from '../server/connect.js';
@@ -10,6 +12,12 @@ export interface FlowOptions extends ServerOptions {
 
 export type CallFlow = (call: Omit<ActionCall, 'key' | 'context'>) => Promise<ActionOutcome>;
 
+/** An empty export brings a wrong URL or key to light before any model is paid. */
+async function requireIngestion(server: Server): Promise<void> {
+  const { state, reason } = await postTraces(server, '{"resourceSpans":[]}', new AbortController().signal);
+  if (state !== 'stored') throw new InputError(`The flow was not run, because ${reason}.`);
+}
+
 /** Lends `use` the app's flow, and ends only once the server has stored the traces that it caused. */
 export function withFlow(
   flow: string,
@@ -17,8 +25,7 @@ export function withFlow(
   use: (call: CallFlow) => Promise<void>,
 ): Promise<void> {
   return withServer(options, async (server) => {
-    // A wrong URL should come to light before any model is paid.
-    await server.client.request('GET /api/v1/health');
+    await requireIngestion(server);
     const app = await openApp(appCommand, server);
     try {
       const { key } = await requireAction(app, `/flow/${flow}`);

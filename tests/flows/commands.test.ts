@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, expect, test } from 'vitest';
+import { startCollector } from '../exporter/collector.js';
 import { ROOT, runCli, tempFolder } from '../support/cli.js';
 import { startServer } from '../support/server.js';
 
@@ -108,6 +109,15 @@ test('a failed input keeps its place, and a crash keeps the results so far', asy
     { input: 'crash', error: expect.stringContaining('exited with code 3') },
     { input: 5, error: expect.stringContaining('Not run') },
   ]);
+});
+
+test('a refused key stops the command before the app is started', async () => {
+  const { url } = await startCollector({ status: 401 });
+  expect(await runCli(['flow:run', 'echo', '--url', url, ...FIXTURE_APP])).toEqual({
+    code: 2,
+    stdout: '',
+    stderr: 'Error: The flow was not run, because the server refused the key (HTTP 401).\n',
+  });
 });
 
 test.each([
