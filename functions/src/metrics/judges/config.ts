@@ -8,6 +8,8 @@ interface SdkModel {
   readonly modelId: string;
 }
 
+export const MAX_MODEL_NAME = 200;
+
 const isSdkModel = (value: unknown): boolean => isObject(value) && 'specificationVersion' in value;
 
 const apiKeyEnv = z
@@ -27,7 +29,7 @@ const baseUrl = z
 
 // eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- the config's type is inferred from it
 function modelSchema(googleModel: string) {
-  const model = z.string().min(1);
+  const model = z.string().min(1).max(MAX_MODEL_NAME);
   const sdkModel = z.custom<SdkModel>(isSdkModel, 'expected a model object of the AI SDK');
   const providers = z.discriminatedUnion('provider', [
     z.strictObject({

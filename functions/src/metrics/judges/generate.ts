@@ -1,5 +1,6 @@
 import { isObject } from '../../support/json.js';
-import { modelName, type ModelConfig } from './config.js';
+import { cap } from '../../support/text.js';
+import { MAX_MODEL_NAME, modelName, type ModelConfig } from './config.js';
 import { explainFailure, httpFailure, withoutKey } from './failures.js';
 import { estimateTokens, type Prompt } from './prompt.js';
 import { loadProvider } from './providers.js';
@@ -53,7 +54,7 @@ async function generate(config: ModelConfig, prompt: Prompt, sendSchema: boolean
   const version = isObject(response.body) ? response.body.modelVersion : undefined;
   return {
     text: withoutKey(text, config),
-    model: typeof version === 'string' ? version : response.modelId,
+    model: cap(typeof version === 'string' ? version : response.modelId, MAX_MODEL_NAME),
     // A server that reports no usage must still run into the budget.
     inputTokens: usage.inputTokens || estimateTokens(prompt.system + prompt.material),
     outputTokens: usage.outputTokens || estimateTokens(text),

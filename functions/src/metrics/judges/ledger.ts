@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { MAX_MODEL_NAME } from './config.js';
 
 /** Monitors and runs spend from separate budgets, so that a large run cannot stop production's scores. */
 export const ACCOUNTS = ['monitors', 'runs'] as const;
@@ -22,7 +23,7 @@ export const cacheKeySchema = z.string().regex(/^[0-9a-f]{32}$/);
 
 export const cachedReplySchema = z.object({
   key: cacheKeySchema,
-  model: z.string().max(200),
+  model: z.string().max(MAX_MODEL_NAME),
   text: z.string().max(MAX_CACHED_REPLY),
 });
 export type CachedReply = z.infer<typeof cachedReplySchema>;

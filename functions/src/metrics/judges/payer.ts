@@ -1,6 +1,5 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { digest } from '../../support/hash.js';
-import { cap } from '../../support/text.js';
 import { batchLedger } from './batched-ledger.js';
 import type { Budget } from './config.js';
 import { BadReply, Held } from './failures.js';
@@ -75,7 +74,7 @@ export function createPayer({ ledger, budget, account, cache }: PayerOptions): P
         if (stopped) throw new BadReply(stopped, text);
         const value = call.read(text);
         if (key && text.length <= MAX_CACHED_REPLY) {
-          keep = { key, text, model: cap(model, 200), traceIds: payee.traceIds };
+          keep = { key, text, model, traceIds: payee.traceIds };
         }
         return value;
       } finally {

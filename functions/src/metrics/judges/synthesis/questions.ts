@@ -14,7 +14,7 @@ export interface Passage {
 }
 
 // A type and not an interface, so that it counts as a record of columns.
-export type QuestionRow = {
+type QuestionRow = {
   input: string;
   reference: string;
   source: string;
@@ -24,7 +24,15 @@ export type QuestionRow = {
   generatedBy: string;
 };
 
-export interface Synthesis {
+interface SynthesisRequest {
+  judge: ModelConfig;
+  perPassage: number;
+  /** Questions that the dataset already has. */
+  known: string[];
+  onProgress: (passagesDone: number) => void;
+}
+
+interface Synthesis {
   rows: QuestionRow[];
   duplicates: number;
   failures: { source: string; reason: string }[];
@@ -59,14 +67,15 @@ function fingerprint(question: string): string {
     .replace(/\s|[.,](?!\d)|[?!¿¡'"‘’“”。、]/gu, '');
 }
 
-/** `known` are questions that the dataset already has. A passage that fails costs only its own questions. */
+/** A passage that fails costs only its own questions. */
 export async function synthesize(
   passages: Passage[],
-  { judge, perPassage, known }: { judge: ModelConfig; perPassage: number; known: string[] },
+  { judge, perPassage, known, onProgress }: SynthesisRequest,
   payment: PayerOptions,
 ): Promise<Synthesis> {
   const pay = createPayer(payment);
   const failures: Synthesis['failures'] = [];
+  let done = 0;
 
   async function rowsOf({ source, text }: Passage): Promise<QuestionRow[]> {
     let generatedBy = '';
@@ -84,6 +93,8 @@ export async function synthesize(
     } catch (error) {
       failures.push({ source, reason: messageOf(error) });
       return [];
+    } finally {
+      onProgress(++done);
     }
   }
 
