@@ -36,7 +36,8 @@ async function readPages(path: string, isPdf: boolean): Promise<string[]> {
     throw new InputError(`Cannot read ${path}: ${reasonOf(error).replace(/\.$/, '')}.`);
   }
   const text = await readTextFile(path);
-  if (text.includes('\0')) throw new InputError(`Cannot read ${path}: it holds NUL bytes, so it is not UTF-8 text.`);
+  if (text.includes('\0'))
+    throw new InputError(`Cannot read ${path}: it holds NUL bytes, so it is not UTF-8 text.`);
   return [text];
 }
 
