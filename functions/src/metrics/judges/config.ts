@@ -85,7 +85,7 @@ export const budgetSchema = z
     monitorTokensPerDay: z.int().nonnegative().default(5_000_000),
     runTokensPerDay: z.int().nonnegative().default(20_000_000),
     /** Calls in flight in one process. */
-    concurrency: z.int().min(1).max(256).default(32),
+    concurrency: z.int().min(1).max(256).default(50),
   })
   .prefault({});
 export type Budget = z.output<typeof budgetSchema>;

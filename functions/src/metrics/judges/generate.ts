@@ -3,7 +3,7 @@ import { cap } from '../../support/text.js';
 import { MAX_MODEL_NAME, modelName, type ModelConfig } from './config.js';
 import { explainFailure, httpFailure, withoutKey } from './failures.js';
 import { estimateTokens, type Prompt } from './prompt.js';
-import { loadProvider } from './providers.js';
+import { loadModels } from './providers.js';
 
 export interface Reply {
   text: string;
@@ -39,12 +39,12 @@ export async function generateReply(config: ModelConfig, prompt: Prompt): Promis
 }
 
 async function generate(config: ModelConfig, prompt: Prompt, sendSchema: boolean): Promise<Reply> {
-  const [{ generateText, Output }, provider] = await Promise.all([import('ai'), loadProvider(config)]);
+  const [{ generateText, Output }, models] = await Promise.all([import('ai'), loadModels(config)]);
   // The schema is sent but the text is read by us, so that an unreadable reply can be kept.
   const responseFormat = Promise.resolve({ type: 'json' as const, name: 'reply', schema: prompt.schema });
   // No temperature and no output limit: current models refuse the one, and spend the other on thinking.
   const { text, finishReason, rawFinishReason, usage, response } = await generateText({
-    model: provider.language(),
+    model: models.language,
     system: prompt.system,
     prompt: prompt.material,
     output: sendSchema ? { ...Output.text(), responseFormat } : undefined,
@@ -72,9 +72,9 @@ function whyStopped(reason: string, raw: string | undefined): string | undefined
 /** The reply's text is the vectors as JSON. */
 export async function generateEmbeddings(config: ModelConfig, texts: string[]): Promise<Reply> {
   try {
-    const [{ embedMany }, provider] = await Promise.all([import('ai'), loadProvider(config)]);
+    const [{ embedMany }, models] = await Promise.all([import('ai'), loadModels(config)]);
     const { embeddings, usage } = await embedMany({
-      model: provider.embedding(),
+      model: models.embedding,
       values: texts,
       maxRetries: 0,
       maxParallelCalls: 1,

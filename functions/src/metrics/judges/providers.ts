@@ -3,15 +3,25 @@ import type { ModelConfig } from './config.js';
 import { requireKey } from './requirements.js';
 import { vertexAccess } from './vertex-access.js';
 
-interface Provider {
-  language(): LanguageModel;
-  embedding(): EmbeddingModel;
+/** A config names one model, and only its place in the config says which kind it is. */
+interface SdkModels {
+  language: LanguageModel;
+  embedding: EmbeddingModel;
 }
 
-/** Loads only the provider that is asked for. */
-export async function loadProvider(config: ModelConfig): Promise<Provider> {
+/** Making a model builds its schemas, which takes more time than the rest of a call. */
+const loaded = new WeakMap<ModelConfig, SdkModels>();
+
+export async function loadModels(config: ModelConfig): Promise<SdkModels> {
   // The SDK announces its warnings on standard output, where results go.
   globalThis.AI_SDK_LOG_WARNINGS ??= false;
+  const models = loaded.get(config) ?? (await createModels(config));
+  loaded.set(config, models);
+  return models;
+}
+
+/** Imports only the provider that is asked for. */
+async function createModels(config: ModelConfig): Promise<SdkModels> {
   const apiKey = requireKey(config);
   switch (config.provider) {
     case 'gemini': {
@@ -32,7 +42,7 @@ export async function loadProvider(config: ModelConfig): Promise<Provider> {
       // The portal shows a resource's endpoint without a path.
       const baseURL = new URL(baseUrl).pathname === '/' ? `${baseUrl}/openai` : baseUrl;
       const azure = createAzure({ apiKey, baseURL, apiVersion, useDeploymentBasedUrls: Boolean(apiVersion) });
-      return { language: () => azure.chat(model), embedding: () => azure.embeddingModel(model) };
+      return { language: azure.chat(model), embedding: azure.embeddingModel(model) };
     }
     case 'openai-compatible': {
       const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
@@ -41,8 +51,8 @@ export async function loadProvider(config: ModelConfig): Promise<Provider> {
     }
     case 'ai-sdk':
       return {
-        language: () => config.model as LanguageModel,
-        embedding: () => config.model as EmbeddingModel,
+        language: config.model as LanguageModel,
+        embedding: config.model as EmbeddingModel,
       };
   }
 }
@@ -50,6 +60,6 @@ export async function loadProvider(config: ModelConfig): Promise<Provider> {
 function bind(
   provider: { languageModel(id: string): LanguageModel; embeddingModel(id: string): EmbeddingModel },
   model: string,
-): Provider {
-  return { language: () => provider.languageModel(model), embedding: () => provider.embeddingModel(model) };
+): SdkModels {
+  return { language: provider.languageModel(model), embedding: provider.embeddingModel(model) };
 }

@@ -23,7 +23,8 @@ export function replySchemas<T>(schema: Question<T>['schema']): {
  */
 export function readReply<T>(text: string, schema: z.ZodType<T>): T {
   const value = unwrap(text);
-  const result = schema.safeParse(value);
+  // Most schemas are made for one question, and compiling one costs more than it saves.
+  const result = schema.safeParse(value, { jitless: true });
   if (result.success) return result.data;
   if (!text.trim()) throw new BadReply('was empty', text);
   if (!isObject(value)) throw new BadReply('could not be parsed as a JSON object', text);

@@ -36,7 +36,11 @@ interface Rubric {
 }
 
 /** The part of a metric that follows from its rubric. */
-export function fromRubric({ rubric, scale, inputs = WHOLE_CASE }: Rubric): Omit<Metric, 'name'> {
+export function fromRubric({
+  rubric,
+  scale,
+  inputs = WHOLE_CASE,
+}: Rubric): Omit<Metric, 'name'> & { rated: Omit<Rubric, 'inputs'> } {
   // The numbers are not told to the judge, but are part of the metric's version.
   const numbers =
     typeof scale === 'object' && !Array.isArray(scale) ? `\n\n(Scored as ${JSON.stringify(scale)}.)` : '';
@@ -44,6 +48,7 @@ export function fromRubric({ rubric, scale, inputs = WHOLE_CASE }: Rubric): Omit
     description: cap(rubric.replace(/\s+/g, ' '), 120),
     inputs,
     uses: ['judge'],
+    rated: { rubric, scale },
     range: rangeOf(scale),
     prompt: ratingInstructions(rubric, scale) + numbers,
     score(fields, { rate }) {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isObject } from '../../support/json.js';
+import { asText, isObject } from '../../support/json.js';
 import type { ScoreValue } from '../score.js';
 import type { Scale } from './judging.js';
 
@@ -57,7 +57,7 @@ function verdictSchema(scale: Scale): z.ZodType<ScoreValue> {
   }
   const labels = isObject(scale) ? Object.keys(scale) : scale;
   return z.preprocess((value) => {
-    const word = typeof value === 'object' ? '' : String(value as ScoreValue);
+    const word = asText(value);
     return labels.includes(word) ? word : labels.find((label) => plain(label) === plain(word));
   }, z.enum(labels));
 }
