@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { scoreKey, type Score } from '../metrics/score.js';
-import { groupBy } from './group.js';
+import { groupBy } from '../support/batches.js';
 import { figuresOf, figuresSchema } from './figures.js';
 import { medianOf, momentsOf, sum, tInterval, wilsonInterval } from './intervals.js';
 import { observe, type Observation, type Observations, type ScoredRow } from './observations.js';

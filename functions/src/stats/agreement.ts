@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Score, ScoreValue } from '../metrics/score.js';
 import { plural } from '../support/text.js';
 import { cohenKappa, confusionSchema, kappaSchema, spearman, spearmanSchema } from './association.js';
-import { groupBy } from './group.js';
+import { groupBy } from '../support/batches.js';
 import { medianOf } from './intervals.js';
 
 /** More labels than this are a continuous scale, on which exact matches mean nothing. */

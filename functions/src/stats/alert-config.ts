@@ -1,5 +1,8 @@
 import { z } from 'zod';
+import { InputError } from '../support/errors.js';
 import { durationSchema } from '../support/schemas.js';
+import { suggest } from '../support/text.js';
+import { belongsTo } from './metric-names.js';
 
 const HOUR = 3_600_000;
 
@@ -29,6 +32,16 @@ export type AlertRule = z.output<typeof ruleSchema>;
 
 /** A monitor's `alert`: one rule or several, read as a list. */
 export const alertSchema = z.union([ruleSchema.transform((rule) => [rule]), z.array(ruleSchema)]);
+
+/** An alert on a metric that its monitor does not run would stay quiet for ever. */
+export function checkAlertRules(rules: AlertRule[] | undefined, metrics: string[], place: string): void {
+  for (const { metric } of rules ?? []) {
+    if (metric === undefined || metrics.some((name) => belongsTo(metric, name))) continue;
+    throw new InputError(
+      `Invalid config: ${place}: the monitor has no metric "${metric}". ${suggest(metric, metrics)}`,
+    );
+  }
+}
 
 const httpUrlSchema = z.url({ protocol: /^https?$/ });
 

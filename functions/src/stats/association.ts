@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { tTestP, Z_95 } from './distributions.js';
-import { groupBy } from './group.js';
+import { groupBy } from '../support/batches.js';
 import { intervalSchema, sum, wilsonInterval } from './intervals.js';
 
 export const kappaSchema = z.object({ value: z.number(), interval: intervalSchema });

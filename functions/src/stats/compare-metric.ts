@@ -133,7 +133,7 @@ function doubtsAbout(baseline?: Aggregate, candidate?: Aggregate): string[] {
   if (!baseline || !candidate) return [];
   const doubts = [];
   // A file from Genkit does not say which version scored it.
-  const versions = new Set([baseline.version, candidate.version].filter(Boolean));
+  const versions = new Set([baseline.version, candidate.version].filter((version) => version !== 'unknown'));
   if (versions.size > 1 || baseline.versions || candidate.versions) {
     doubts.push('Different versions of the metric gave these scores, which may explain a difference.');
   }

@@ -3,7 +3,7 @@ import { plural } from '../support/text.js';
 import { observeRun } from './aggregate.js';
 import { compareMetric, type MetricResult, type Side } from './compare-metric.js';
 import type { Comparison, MetricComparison, RowChange } from './comparison.js';
-import { groupBy } from './group.js';
+import { groupBy } from '../support/batches.js';
 import { sum } from './intervals.js';
 import { belongsTo, findByMetric } from './metric-names.js';
 import type { ScoredRow } from './observations.js';
@@ -16,8 +16,8 @@ export interface ComparedRun {
 
 const ALPHA = 0.05;
 
-/** Pairs the rows of two runs by id, and gives each metric a verdict. */
-export function compareRuns(baseline: ComparedRun, candidate: ComparedRun): Comparison {
+/** Pairs the rows of two runs by id, and gives each metric a verdict. `rowsOf` narrows the changed rows to one metric. */
+export function compareRuns(baseline: ComparedRun, candidate: ComparedRun, rowsOf?: string): Comparison {
   const before = new Map(baseline.rows.map((row) => [row.id, row.input]));
   const after = new Map(candidate.rows.map((row) => [row.id, row.input]));
   const sharedIds = [...after.keys()].filter((id) => before.has(id));
@@ -29,6 +29,10 @@ export function compareRuns(baseline: ComparedRun, candidate: ComparedRun): Comp
   const onlyBaseline = [...before.keys()].filter((id) => !after.has(id));
   const onlyCandidate = [...after.keys()].filter((id) => !before.has(id));
   const otherInputs = sharedIds.filter((id) => differ(before.get(id), after.get(id))).length;
+
+  const listed = results.filter(
+    ({ comparison }) => rowsOf === undefined || belongsTo(comparison.metric, rowsOf),
+  );
 
   const warnings = [];
   if (sharedIds.length === 0) {
@@ -44,8 +48,8 @@ export function compareRuns(baseline: ComparedRun, candidate: ComparedRun): Comp
     warnings.push(`The input differs between the runs on ${plural(otherInputs, 'paired row')}.`);
   return {
     metrics: withVerdicts(results),
-    worse: rankRows(results, -1),
-    better: rankRows(results, 1),
+    worse: rankRows(listed, -1),
+    better: rankRows(listed, 1),
     onlyBaseline,
     onlyCandidate,
     warnings,

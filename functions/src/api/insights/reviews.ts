@@ -1,0 +1,100 @@
+import { z } from 'zod';
+import { scoreKey, scoreSchema, scoreValueSchema } from '../../metrics/score.js';
+import { traceFilterSchema } from '../../monitors/trace-filter.js';
+import { drawReviewQueue, reviewQueueSchema } from '../../pipeline/insights/review-queue.js';
+import {
+  listReviewedCases,
+  readReviewedCases,
+  reviewedCaseSchema,
+} from '../../pipeline/insights/reviewed-cases.js';
+import { aggregateSchema } from '../../stats/aggregate.js';
+import { agreementSchema, measureAgreement } from '../../stats/agreement.js';
+import { belongsTo, withoutAlias } from '../../stats/metric-names.js';
+import { aggregateReviews } from '../../stats/review-aggregates.js';
+import { reviewSchema } from '../../stats/review.js';
+import { cursorSchema } from '../../store/records.js';
+import { route } from '../route.js';
+
+const MAX_DISAGREEMENTS = 200;
+
+const range = traceFilterSchema.pick({ flow: true, release: true, from: true, to: true });
+const filter = range.extend({ source: reviewSchema.shape.source.default('review') });
+const threshold = z.coerce.number().optional();
+/** Only the newest 5,000 traces with such scores were read. */
+const truncated = z.boolean();
+
+/** How people's scores are read. */
+export const reviewRoutes = [
+  route({
+    endpoint: 'GET /api/v1/reviews',
+    summary: 'Lists the cases that have reviews, or feedback, newest first',
+    role: 'read',
+    query: filter.extend({
+      limit: z.coerce.number().int().min(1).max(200).default(50),
+      cursor: cursorSchema.optional(),
+    }),
+    response: z.object({ cases: z.array(reviewedCaseSchema), nextCursor: z.string().optional() }),
+    handle: ({ query }, { db }) => listReviewedCases(db, query, query),
+  }),
+  route({
+    endpoint: 'GET /api/v1/reviews/summary',
+    summary: 'Aggregates of reviews, or of feedback',
+    role: 'read',
+    query: filter,
+    response: z.object({ metrics: z.array(aggregateSchema), truncated }),
+    async handle({ query }, { db }) {
+      const { cases, truncated } = await readReviewedCases(db, query);
+      return { metrics: aggregateReviews(cases), truncated };
+    },
+  }),
+  route({
+    endpoint: 'GET /api/v1/reviews/queue',
+    summary: 'Draws a random sample of production cases that await a review',
+    role: 'read',
+    query: range.extend({
+      metric: z.string().optional(),
+      limit: z.coerce.number().int().min(1).max(100).default(20),
+    }),
+    response: reviewQueueSchema,
+    handle: ({ query }, { db }) => drawReviewQueue(db, query),
+  }),
+  route({
+    endpoint: 'GET /api/v1/reviews/agreement',
+    summary: "How well a metric's scores agree with people's",
+    role: 'read',
+    query: filter.extend({
+      metric: z.string().min(1),
+      /** The name that people scored under, if it is not the metric's. */
+      reviewMetric: z.string().min(1).optional(),
+      threshold,
+      reviewThreshold: threshold,
+    }),
+    response: agreementSchema.extend({
+      /** The newest 200. `review` is the median or the majority of `reviews`. */
+      disagreements: z.array(reviewedCaseSchema.extend({ score: scoreSchema, review: scoreValueSchema })),
+      truncated,
+    }),
+    async handle({ query }, { config, db }) {
+      const { metric, reviewMetric = metric } = query;
+      const { cases, truncated } = await readReviewedCases(db, query);
+      const rated = cases.flatMap((found) => {
+        const reviews = found.reviews.filter(
+          (review) => withoutAlias(review.metric) === withoutAlias(reviewMetric),
+        );
+        const score = found.scores.find((each) => withoutAlias(scoreKey(each)) === withoutAlias(metric));
+        const values = reviews.map(({ value }) => value);
+        return values.length > 0 ? { found: { ...found, reviews }, score, values } : [];
+      });
+      const direction =
+        config.catalogue.list().find(({ name }) => belongsTo(metric, name))?.direction ?? 'higher';
+      const { disagreements, ...agreement } = measureAgreement(rated, { ...query, direction });
+      return {
+        ...agreement,
+        disagreements: disagreements
+          .slice(0, MAX_DISAGREEMENTS)
+          .map(({ item, score, review }) => ({ ...item.found, score, review })),
+        truncated,
+      };
+    },
+  }),
+] as const;

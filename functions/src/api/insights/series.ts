@@ -1,0 +1,50 @@
+import { z } from 'zod';
+import { capName } from '../../monitors/record.js';
+import { ceilTo, floorTo, PERIOD_MS } from '../../monitors/rollup.js';
+import { seriesSchema, toSeries } from '../../stats/series.js';
+import { readRollups } from '../../store/rollups.js';
+import { InputError } from '../../support/errors.js';
+import { timeSchema } from '../../support/schemas.js';
+import { route } from '../route.js';
+
+const DEFAULT_POINTS = { hour: 24, day: 30 };
+const MAX_POINTS = 750;
+
+export const seriesRoute = route({
+  endpoint: 'GET /api/v1/series',
+  summary: 'Production scores, errors, latency and tokens by UTC hour or day',
+  role: 'read',
+  query: z.strictObject({
+    period: z.enum(['hour', 'day']).default('hour'),
+    flow: z.string().optional(),
+    release: z.string().optional(),
+    split: z.enum(['flow', 'release']).optional(),
+    from: timeSchema.optional(),
+    to: timeSchema.optional(),
+  }),
+  response: z.object({
+    period: z.enum(['hour', 'day']),
+    /** Widened to whole periods. */
+    from: z.string(),
+    to: z.string(),
+    series: z.array(seriesSchema),
+  }),
+  async handle({ query }, { db }) {
+    const { period, flow, release } = query;
+    const to = ceilTo(period, query.to ?? Date.now() + 1);
+    const from = floorTo(period, query.from ?? to - DEFAULT_POINTS[period] * PERIOD_MS[period]);
+    if (from > to) throw new InputError('`from` is after `to`.');
+    if (to - from > MAX_POINTS * PERIOD_MS[period]) {
+      const advice = period === 'hour' ? 'Narrow it, or ask for days.' : 'Narrow it.';
+      throw new InputError(`The range is over ${MAX_POINTS} ${period}s long. ${advice}`);
+    }
+    const rollups = await readRollups(db, period, { flow, from, to });
+    const wanted = rollups.filter((rollup) => release === undefined || rollup.release === capName(release));
+    return {
+      period,
+      from: new Date(from).toISOString(),
+      to: new Date(to).toISOString(),
+      series: toSeries(wanted, query),
+    };
+  },
+});

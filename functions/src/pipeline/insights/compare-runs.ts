@@ -1,0 +1,45 @@
+import type { Run, RunRow } from '../../runs/run.js';
+import type { ComparedRun } from '../../stats/compare.js';
+import type { Database } from '../../store/database.js';
+import { findRun } from '../../store/runs/runs.js';
+import { readRunRows } from '../../store/runs/shards.js';
+import { InputError } from '../../support/errors.js';
+import { digest } from '../../support/hash.js';
+import { canonicalJson } from '../../support/json.js';
+
+/** A finished run with only what comparing needs, so that two large ones fit in memory. */
+export async function readComparedRun(db: Database, idOrName: string): Promise<ComparedRun & { run: Run }> {
+  const run = await findRun(db, idOrName);
+  if (run.state !== 'done')
+    throw new InputError(`Run ${run.id} is ${run.state}. Only finished runs can be compared.`, 409);
+  const rows = [];
+  for await (const page of readRunRows(db, run.id)) {
+    for (const { id, input, scores } of page) {
+      rows.push({
+        id,
+        input: input === undefined ? undefined : digest(canonicalJson(input), 12),
+        scores: scores.map(({ metric, name, state, value, passed, version }) => ({
+          metric,
+          name,
+          state,
+          value,
+          passed,
+          version,
+        })),
+      });
+    }
+  }
+  return { run, rows, metricVersions: run.metricVersions };
+}
+
+/** The first repetition of each of these rows. */
+export async function readRowsById(db: Database, runId: string, ids: string[]): Promise<Map<string, RunRow>> {
+  const rows = new Map<string, RunRow>();
+  const wanted = new Set(ids);
+  if (wanted.size === 0) return rows;
+  for await (const page of readRunRows(db, runId)) {
+    for (const row of page) if (wanted.delete(row.id)) rows.set(row.id, row);
+    if (wanted.size === 0) break;
+  }
+  return rows;
+}
