@@ -1,0 +1,87 @@
+import type { TracegradeConfig } from '../../functions/src/config/config.js';
+import { defineMetric } from '../../functions/src/metrics/metric.js';
+import { SUPPORT_FLOW, TRIAGE_FLOW } from './scenario.js';
+
+const numbersIn = (text: string): string[] => text.match(/\d+(:\d+)?/g) ?? [];
+const wordsIn = (text: string): string[] => text.toLowerCase().match(/[a-z]{4,}/g) ?? [];
+
+const ANSWER_INPUTS = {
+  output: { description: 'The answer' },
+  context: { description: 'The passages that were retrieved' },
+};
+
+/** Real code metrics: the traffic is made up, but no score is. */
+const METRICS = [
+  defineMetric({
+    name: 'demo_numbers_supported',
+    description: 'Every number in the answer is also in the retrieved passages.',
+    inputs: ANSWER_INPUTS,
+    score({ output, context }) {
+      const known = new Set(context.flatMap(numbersIn));
+      const invented = numbersIn(output).filter((number) => !known.has(number));
+      return (
+        invented.length === 0 || {
+          value: false,
+          reason: `Not in the retrieved passages: ${invented.join(', ')}.`,
+        }
+      );
+    },
+  }),
+  defineMetric({
+    name: 'demo_word_overlap',
+    description: "The share of the answer's longer words that are in the retrieved passages.",
+    inputs: ANSWER_INPUTS,
+    range: [0, 1],
+    pass: { min: 0.4 },
+    score({ output, context }) {
+      const known = new Set(context.flatMap(wordsIn));
+      const words = wordsIn(output);
+      const shared = words.filter((word) => known.has(word)).length;
+      return {
+        value: shared / words.length,
+        reason: `${shared} of ${words.length} words are in the passages.`,
+      };
+    },
+  }),
+  defineMetric({
+    name: 'demo_queue',
+    description: 'The queue that a ticket was sent to.',
+    inputs: { output: { description: 'The name of the queue' } },
+    score: ({ output }) => output,
+  }),
+  { name: 'demo_under_a_second', from: 'latency_limit', with: { maxMs: 1000 } },
+];
+
+export const ANSWER_METRICS = ['demo_numbers_supported', 'demo_word_overlap'];
+
+/** The user's config with the demo's metrics added. Made-up traffic must not reach their judges or their webhook. */
+export function withDemo({
+  metrics = [],
+  monitors = [],
+  alerts,
+  ...rest
+}: TracegradeConfig): TracegradeConfig {
+  return {
+    ...rest,
+    metrics: [...metrics, ...METRICS],
+    monitors: [
+      ...monitors.map((monitor): typeof monitor =>
+        monitor.flow === '*'
+          ? {
+              ...monitor,
+              when: (found) =>
+                ![SUPPORT_FLOW, TRIAGE_FLOW].includes(found.flow) &&
+                (monitor.when ? monitor.when(found) : true),
+            }
+          : monitor,
+      ),
+      {
+        name: 'Demo answers',
+        flow: SUPPORT_FLOW,
+        metrics: ANSWER_METRICS,
+        alert: { metric: 'demo_numbers_supported', min: 0.9, window: '24h' },
+      },
+      { name: 'Demo triage', flow: TRIAGE_FLOW, metrics: ['demo_queue', 'demo_under_a_second'] },
+    ],
+  };
+}

@@ -1,0 +1,58 @@
+import { fractionOf } from '../../functions/src/support/hash.js';
+import { readPackageJson } from '../package.js';
+
+export interface Topic {
+  id: string;
+  question: string;
+  passage: string;
+  answer: string;
+  wrong: string;
+  reference: string;
+}
+
+export const SCENARIO = readPackageJson<{
+  topics: Topic[];
+  openings: string[];
+  tickets: { text: string; queue: string }[];
+}>('emulator-data/demo/help-desk.json');
+
+export const SUPPORT_FLOW = 'demoSupportFlow';
+export const TRIAGE_FLOW = 'demoTriageFlow';
+
+export interface Release {
+  name: string;
+  /** How many hours ago it went out. */
+  age: number;
+  /** How often its retriever misses the right passage, after which the model makes an answer up. */
+  missRate: number;
+}
+
+/** The regression to find. */
+export const FAULTY: Release = { name: '2.4.0', age: 50, missRate: 0.35 };
+export const SOUND: Release = { name: '2.3.1', age: 115, missRate: 0.04 };
+export const FIRST: Release = { name: '2.3.0', age: Infinity, missRate: 0.05 };
+
+/** Repeatable chance: the same seed and name always give the same number in [0, 1). */
+export type Chance = (name: string) => number;
+
+export function chanceOf(seed: string): Chance {
+  return (name) => fractionOf(`${seed}/${name}`);
+}
+
+export function pick<T>(items: readonly T[], fraction: number): T {
+  return items[Math.floor(fraction * items.length)] as T;
+}
+
+/** What a release retrieves and answers on a topic. */
+export function answerOf(
+  topic: Topic,
+  release: Release,
+  chance: Chance,
+): { context: string[]; output: string; missed: boolean } {
+  const missed = chance('miss') < release.missRate;
+  const others = SCENARIO.topics
+    .filter((other) => other !== topic)
+    .sort((a, b) => chance(a.id) - chance(b.id));
+  const context = [...(missed ? [] : [topic]), ...others].slice(0, 2).map(({ passage }) => passage);
+  return { context, output: missed ? topic.wrong : topic.answer, missed };
+}

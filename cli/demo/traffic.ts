@@ -1,0 +1,95 @@
+import { digest } from '../../functions/src/support/hash.js';
+import { type MadeUpStep, modelStep, retrieverStep, toOtlp } from '../../functions/src/traces/made-up.js';
+import {
+  answerOf,
+  type Chance,
+  chanceOf,
+  FAULTY,
+  FIRST,
+  pick,
+  type Release,
+  SCENARIO,
+  SOUND,
+  SUPPORT_FLOW,
+  TRIAGE_FLOW,
+} from './scenario.js';
+
+const HOUR = 3_600_000;
+const MODEL = 'demo/made-up-model';
+
+export interface DemoTrace {
+  traceId: string;
+  /** OTLP's ResourceSpans. */
+  spans: object;
+  /** Whether the answer was right. Absent where there was no answer. */
+  right?: boolean;
+}
+
+function supportFlow(release: Release, chance: Chance): { flow: MadeUpStep; right?: boolean } {
+  const topic = pick(SCENARIO.topics, chance('topic'));
+  const input = pick(SCENARIO.openings, chance('opening')) + topic.question;
+  const { context, output, missed } = answerOf(topic, release, chance);
+  const error = chance('error') < 0.015 ? 'RESOURCE_EXHAUSTED: the model is overloaded' : undefined;
+  const prompt = { system: `Answer from these notes.\n${context.join('\n')}`, user: input };
+  const steps = [
+    retrieverStep('helpArticles', input, context, 60 + 120 * chance('search')),
+    modelStep(MODEL, prompt, error ? { error } : { text: output }, 450 + 1600 * chance('think') ** 3),
+  ];
+  return {
+    flow: { name: SUPPORT_FLOW, type: 'flow', input, ...(error ? { error } : { output }), steps },
+    right: error ? undefined : !missed,
+  };
+}
+
+function triageFlow(chance: Chance): MadeUpStep {
+  const { text, queue } = pick(SCENARIO.tickets, chance('ticket'));
+  const booking = `B-${1000 + Math.floor(9000 * chance('booking'))}`;
+  const steps: MadeUpStep[] = [
+    {
+      name: 'findBooking',
+      type: 'tool',
+      input: { booking },
+      output: { route: 'North Pier to Gull Island', paid: true },
+      durationMs: 40 + 90 * chance('tool'),
+    },
+    modelStep(
+      MODEL,
+      { system: 'Name the queue for this ticket.', user: text },
+      { text: queue },
+      250 + 1000 * chance('think') ** 4,
+    ),
+  ];
+  return { name: TRIAGE_FLOW, type: 'flow', input: { text, booking }, output: queue, steps };
+}
+
+/** Busy by day and quiet by night. */
+function tracesIn(hour: number): number {
+  return Math.round(17 - 9 * Math.cos(((hour % 24) - 2) * (Math.PI / 12)));
+}
+
+/** Made-up traces that started in a range, ending now. The same moment always gives the same trace id. */
+export function makeTraffic(from: number, now: number): DemoTrace[] {
+  const traces: DemoTrace[] = [];
+  for (let hour = Math.floor(from / HOUR); hour * HOUR < now; hour++) {
+    const release = [FAULTY, SOUND].find(({ age }) => now - hour * HOUR < age * HOUR) ?? FIRST;
+    for (let index = 0; index < tracesIn(hour); index++) {
+      const traceId = digest(`demo/${hour}/${index}`);
+      const chance = chanceOf(traceId);
+      const start = Math.floor((hour + chance('minute')) * HOUR);
+      if (start < from || start >= now) continue;
+      const { flow, right } =
+        chance('flow') < 0.7 ? supportFlow(release, chance) : { flow: triageFlow(chance) };
+      traces.push({
+        traceId,
+        right,
+        spans: toOtlp(flow, {
+          traceId,
+          start,
+          release: release.name,
+          userId: `demo-user-${Math.floor(80 * chance('user'))}`,
+        }),
+      });
+    }
+  }
+  return traces;
+}
