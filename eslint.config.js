@@ -49,9 +49,22 @@ export default defineConfig(
     [...FIREBASE, ...OUTSIDE_FUNCTIONS, '**/store/**', '**/api/**', '**/pipeline/**'],
   ),
   forbid(['cli/**'], [...FIRESTORE, '**/src/store/**', '**/src/pipeline/**'], { allowTypeImports: true }),
-  forbid(['web/**'], [...FIRESTORE, '**/functions/**', '**/cli/**', '**/local/**'], {
-    allowTypeImports: true,
-  }),
+  forbid(
+    ['web/**'],
+    [
+      ...FIRESTORE,
+      '**/cli/**',
+      '**/local/**',
+      // Only modules that import nothing of Node or of the server are shared with the browser.
+      '**/functions/src/*/*',
+      '!**/stats/format.js',
+      '!**/stats/metric-names.js',
+      '!**/support/text.js',
+      '!**/support/json.js',
+      '!**/access/role.js',
+    ],
+    { allowTypeImports: true },
+  ),
   forbid(
     ['sdk/**'],
     [...FIREBASE, '**/cli/**', '**/local/**', '**/src/store/**', '**/src/pipeline/**', '**/src/api/**'],

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { isBuiltin } from 'node:module';
 import { dirname, resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { build, type BuildFailure, type Plugin } from 'esbuild';
 import { InputError } from '../../functions/src/support/errors.js';
 import { type ConfigFiles, GENKIT_TOOLS } from './files.js';
@@ -26,6 +26,7 @@ const locatePackages: Plugin = {
   setup(plugin) {
     plugin.onResolve({ filter: /^[@a-z]/ }, async ({ path, kind, resolveDir, pluginData }) => {
       if (pluginData || isBuiltin(path)) return undefined;
+      if (path.startsWith('file:')) return { path: fileURLToPath(path) };
       // The running copy, so that a config works in a folder where nothing is installed.
       if (/^tracegrade(\/|$)/.test(path) && kind !== 'require-call')
         return { path: import.meta.resolve(path), external: true };

@@ -2,7 +2,7 @@ import { join, resolve } from 'node:path';
 import { newKey } from '../../functions/src/access/key.js';
 import type { LocalSettings } from '../../functions/src/pipeline/services.js';
 import { createClient } from '../../sdk/client.js';
-import { describeFiles, loadConfig } from '../config/load.js';
+import { describeFiles, loadConfig, type LoadedConfig } from '../config/load.js';
 import { watchConfig } from '../config/watch.js';
 import { appCommand } from '../options.js';
 import { note, print } from '../output/print.js';
@@ -53,8 +53,11 @@ export async function start(options: StartOptions): Promise<void> {
 
   const key = options.auth ? newKey() : undefined;
   const settings: LocalSettings = { auth: key !== undefined, ownKey: key, demo: options.demo };
-  server.serve(loaded.input, settings);
-  watchConfig(options.config, loaded, ({ input }) => server.serve(input, settings));
+  const client = createClient({ url, key });
+  const withDemo = options.demo ? (await import('../demo/config.js')).withDemo : undefined;
+  const serve = ({ input }: LoadedConfig): void => server.serve(withDemo?.(input) ?? input, settings);
+  serve(loaded);
+  watchConfig(options.config, loaded, serve);
   announce({
     url,
     grpcHost: server.grpcHost,
@@ -62,11 +65,16 @@ export async function start(options: StartOptions): Promise<void> {
     dataDir: resolve(dataDir),
   });
 
+  if (options.demo) {
+    note('Scoring a week of made-up traffic…');
+    await (await import('../demo/seed.js')).seedDemo(client, key, dataDir);
+  }
+
   print(`Tracegrade is running at ${url}`, 'bold');
   print(
-    `  Config     ${describeFiles(loaded.files) || 'none, so traces are stored and not scored. Add a tracegrade.config.ts.'}`,
+    `  Config     ${describeFiles(loaded.files) || 'none, so your traces are stored and not scored. Add a tracegrade.config.ts.'}`,
   );
-  print(`  Data       ${dataDir}`);
+  print(`  Data       ${dataDir}${options.demo ? " (the demo's; without --demo you get your own)" : ''}`);
   print(`  Traces     POST ${url}/v1/traces`);
   if (key) print('  Keys       required; make one with `tracegrade keys create --role ROLE` in this folder');
   print(`  Firestore  FIRESTORE_EMULATOR_HOST=${server.grpcHost}`);
@@ -78,7 +86,7 @@ export async function start(options: StartOptions): Promise<void> {
   settings.appUrl = app?.url;
   void app?.exited.then((how) => note(`The app ${how}. Tracegrade keeps running.`));
   // Following costs reads, which /local/usage counts, so it is left off where nobody is watching.
-  if (app || process.stdout.isTTY) followScores(createClient({ url, key }));
+  if (app || process.stdout.isTTY) followScores(client);
 
   await interrupted;
   await app?.stop();

@@ -16,11 +16,12 @@ export function addTraceCommands(program: Command): void {
     .option('--user-id <id>', 'only those of this user')
     .option('--failing <metric>', 'only those that missed the pass rule of this metric')
     .addOption(
-      new Option('--has <what>', 'a failed flow, an errored or pending score, or a review').choices([
+      new Option('--has <what>', 'a failed flow, an errored or pending score, a review or feedback').choices([
         'error',
         'errored',
         'pending',
         'reviewed',
+        'feedback',
       ]),
     )
     .addOption(

@@ -13,8 +13,8 @@ export const traceFilterSchema = z.strictObject({
   origin: z.enum(['production', 'evaluator', 'run']).optional(),
   /** A metric, or `metric/name`, whose pass rule the case missed. */
   failing: z.string().optional(),
-  /** `error`: the flow failed. `errored` and `pending`: a score has that state. `reviewed`: the trace has a review. */
-  has: z.enum(['error', 'errored', 'pending', 'reviewed']).optional(),
+  /** `error`: the flow failed. `errored` and `pending`: a score has that state. The trace may be `reviewed`, or have `feedback`. */
+  has: z.enum(['error', 'errored', 'pending', 'reviewed', 'feedback']).optional(),
   from: timeSchema.optional(),
   to: timeSchema.optional(),
 });
@@ -31,7 +31,8 @@ function tagsOfCase(found: CaseRecord, record: TraceRecord): string[] {
     if (found[field] !== undefined) tags.push(`${field}:${found[field]}`);
   }
   if (found.error !== undefined) tags.push('has:error');
-  if (record.reviews?.length) tags.push('has:reviewed');
+  for (const { source } of record.reviews ?? [])
+    tags.push(source === 'review' ? 'has:reviewed' : 'has:feedback');
   for (const score of found.scores) {
     if (score.state === 'errored' || score.state === 'pending') tags.push(`has:${score.state}`);
     if (score.passed === false)

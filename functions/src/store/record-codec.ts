@@ -1,6 +1,7 @@
 import type { DocumentData, DocumentReference, DocumentSnapshot, Timestamp } from '@google-cloud/firestore';
 import type { TraceRecord } from '../monitors/record.js';
 import { tagsOf } from '../monitors/trace-filter.js';
+import { fractionOf } from '../support/hash.js';
 import { cap } from '../support/text.js';
 import { checkFormat, type Database } from './database.js';
 import { shardOf } from './shards.js';
@@ -43,6 +44,8 @@ export function encodeRecord(record: TraceRecord): DocumentData & { json: string
     shard: shardOf(record.traceId),
     tags: tagsOf(record),
     start: record.summary?.start,
+    // The review queue reads from a random point of this order, which is uniform whatever the ids look like.
+    draw: fractionOf(`draw:${record.traceId}`),
     dueAt: dueAt === Infinity ? undefined : dueAt,
     attempts: dueAt === Infinity ? 0 : record.attempts,
     expireAt: new Date(record.expireAt),
