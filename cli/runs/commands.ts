@@ -1,5 +1,60 @@
 import type { Command } from 'commander';
+import { InputError } from '../../functions/src/support/errors.js';
+import { addContextOption } from '../flows/arguments.js';
+import { addExamples, addServerOptions, connected } from '../options.js';
+import { note } from '../output/print.js';
+import type { Subject } from './evaluate.js';
+import { addJoinOptions, addRunOptions, type RunOptions } from './options.js';
+import { addRunsCommand } from './runs-command.js';
+
+function evaluate(subject: Subject, options: RunOptions): Promise<void> {
+  return connected(options, async (server) =>
+    (await import('./evaluate.js')).evaluate(server, subject, options),
+  );
+}
 
 export function addRunCommands(program: Command): void {
-  void program;
+  const evalRun = program
+    .command('eval:run')
+    .description('score rows that already have their outputs')
+    .argument(
+      '[dataset]',
+      'a JSON, JSON Lines, CSV or TSV file, or a stored dataset such as facts or facts@3',
+    )
+    .usage('[options] [dataset] [-- app command]')
+    .action((source: string | undefined, options: RunOptions) => {
+      if (source === undefined && options.run === undefined)
+        throw new InputError('Name a file or a dataset, or an earlier run with --run.');
+      return evaluate({ source }, options);
+    });
+  addExamples(
+    addServerOptions(addJoinOptions(addRunOptions(evalRun))),
+    'eval:run facts.json --evaluators exact_match,rougeL --output result.csv',
+    'eval:run facts.json --evaluators faithfulness --min faithfulness=0.8',
+    "eval:run truth.csv --run nightly --join-on question -e exact_match --map 'reference=${data.answer}'",
+  );
+
+  const evalFlow = program
+    .command('eval:flow')
+    .description('run a flow on each input, and score its outputs')
+    .argument('<flowName>', "a flow, a model such as /model/googleai/gemini, or one of the config's targets")
+    .argument('[data]', 'the inputs as JSON, in place of --input')
+    .usage('[options] <flowName> [data] [-- app command]')
+    .option('--input <input>', 'a file of inputs, or a stored dataset such as facts or facts@3')
+    .action((target: string, inline: string | undefined, options: RunOptions & { input?: string }) => {
+      const source = options.input;
+      if (source === undefined && !inline)
+        throw new InputError('Give the inputs: --input with a file or a dataset, or JSON after the flow.');
+      if (source !== undefined && inline) note('Warning: --input is used, and the [data] argument is not.');
+      return evaluate({ target, source, inline }, options);
+    });
+  addExamples(
+    addServerOptions(addRunOptions(addContextOption(evalFlow))),
+    'eval:flow qaFlow --input testInputs.json -- node app.js',
+    'eval:flow qaFlow --input myFactsQaDataset --evaluators=genkitEval/regex --output result.json',
+    `eval:flow qaFlow '["Where do dogs come from?"]' --context '{"auth":{"email_verified":true}}'`,
+    'eval:flow qaFlow --input facts --repetitions 3 --name candidate --baseline main',
+  );
+
+  addRunsCommand(program);
 }

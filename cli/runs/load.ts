@@ -8,8 +8,8 @@ import { startProgress } from '../output/progress.js';
 
 const ROWS_PER_REQUEST = 10_000;
 
-export function fetchRun(client: Client, idOrName: string): Promise<Run> {
-  return client.request('GET /api/v1/runs/:runId', { params: { runId: idOrName } });
+export function fetchRun(client: Client, idOrName: string, prefer?: 'newest'): Promise<Run> {
+  return client.request('GET /api/v1/runs/:runId', { params: { runId: idOrName }, query: { prefer } });
 }
 
 export async function fetchRunRows(client: Client, run: Run): Promise<RunRow[]> {

@@ -27,8 +27,8 @@ const SCORING_CONCURRENCY = 32;
 const ROWS_PER_BATCH = 1000;
 
 /** Whether rows wait for something outside the process. */
-export function isSlow({ infer, metrics }: Pick<Evaluation, 'infer' | 'metrics'>): boolean {
-  return infer !== undefined || metrics.some(({ metric }) => metric.paid || metric.timeout !== undefined);
+export function isSlow(metrics: NamedMetric[], callsTarget: boolean): boolean {
+  return callsTarget || metrics.some(({ metric }) => metric.paid || metric.timeout !== undefined);
 }
 
 export const REPORT_PAUSE_MS = 1000;
@@ -82,7 +82,7 @@ export function evaluateRows(
   goOn: () => boolean = () => true,
 ): AsyncIterable<RunRow[]> {
   // Slow rows go one by one, so that none waits for the slowest of a batch.
-  const slow = isSlow(evaluation);
+  const slow = isSlow(evaluation.metrics, evaluation.infer !== undefined);
   const size = slow ? 1 : ROWS_PER_BATCH;
   const usual = evaluation.infer ? TARGET_CONCURRENCY : SCORING_CONCURRENCY;
   const concurrency = slow ? (evaluation.concurrency ?? usual) : 1;

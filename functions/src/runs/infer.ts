@@ -16,7 +16,7 @@ interface Inference {
   runId: string;
   target: RunTarget;
   extractors: Extractors;
-  /** The metrics that will read the rows. */
+  /** The metrics that will read the rows. None, where they are not all known here. */
   metrics: NamedMetric[];
   readTrace(traceId: string): Promise<Trace | undefined>;
 }

@@ -6,6 +6,7 @@ import { InputError } from '../support/errors.js';
 
 /** Repetitions count as rows. */
 export const MAX_RUN_ROWS = 200_000;
+export const MAX_CONCURRENCY = 200;
 const MAX_METRICS = 50;
 
 const name = z.string().min(1).max(200);
@@ -31,7 +32,7 @@ export const runRequestSchema = z.strictObject({
   judge: name.optional(),
   repetitions: z.int().min(1).max(100).optional(),
   /** How many rows wait for a target or a judge at once. */
-  concurrency: z.int().min(1).max(200).optional(),
+  concurrency: z.int().min(1).max(MAX_CONCURRENCY).optional(),
   commit: name.optional(),
   branch: name.optional(),
 });

@@ -86,12 +86,17 @@ export const runRoutes = [
   }),
   route({
     endpoint: 'GET /api/v1/runs/:runId',
-    summary:
-      'A run, with its progress and its figures. Of the runs of one name, those that are done come first',
+    summary: 'A run, with its progress and its figures',
     role: 'read',
     params: runParams,
+    query: z.object({
+      prefer: z
+        .enum(['done', 'newest'])
+        .default('done')
+        .describe('Which run a name means: the newest that is done, or the newest of all.'),
+    }),
     response: runSchema,
-    handle: ({ params }, { db }) => findRun(db, params.runId),
+    handle: ({ params, query }, { db }) => findRun(db, params.runId, query.prefer),
   }),
   route({
     endpoint: 'POST /api/v1/runs/:runId/cancel',

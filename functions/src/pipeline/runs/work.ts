@@ -55,7 +55,10 @@ async function evaluationOf(services: Services, run: Run, task: Task): Promise<E
     infer:
       target &&
       createInference({
-        ...{ runId: run.id, target, metrics, extractors: config.extractors },
+        runId: run.id,
+        target,
+        extractors: config.extractors,
+        metrics: metrics.length < run.metrics.length ? [] : metrics,
         readTrace: async (traceId) => (await readTraces(db, await readRecords(db, [traceId]))).get(traceId),
       }),
   };
@@ -86,7 +89,8 @@ async function divide(
   }
   const shards = added.length > 0 ? added : await listShards(db, run.id);
   // One lane for targets and judges, so that the run's concurrency is all that they are asked to bear.
-  const stretches = chunk(shards, isSlow(evaluation) ? shards.length : Math.ceil(shards.length / MAX_LANES));
+  const slow = isSlow(evaluation.metrics, evaluation.infer !== undefined);
+  const stretches = chunk(shards, slow ? shards.length : Math.ceil(shards.length / MAX_LANES));
   const [first, ...others] = stretches.map((stretch, lane): Task => ({
     ...lease.task,
     ...{ lane, position: stretch[0]?.start ?? 0, end: stretch.at(-1)?.end ?? 0 },

@@ -1,0 +1,80 @@
+// `runs list`, `show`, `export`, `cancel` and `delete`.
+import { appendEvaluation, exportResults } from '../../functions/src/runs/export.js';
+import type { Results } from '../../functions/src/runs/results-file.js';
+import { requireDone, type Run } from '../../functions/src/runs/run.js';
+import { InputError } from '../../functions/src/support/errors.js';
+import type { RequestOf } from '../../sdk/client.js';
+import { note, plain, print, printJson } from '../output/print.js';
+import { type Cell, printTable } from '../output/table.js';
+import type { Server } from '../server/connect.js';
+import { fetchRun, fetchRunRows } from './load.js';
+import type { OutputOptions } from './options.js';
+import { formatOf, writeResults } from './output.js';
+import { describeSource, describeValue, printSummary, summaryJson } from './summary.js';
+
+export type ListQuery = NonNullable<RequestOf<'GET /api/v1/runs'>['query']>;
+
+function listRow(run: Run): Cell[] {
+  const { id, name, state, createdAt, rows, rowsDone, aggregates } = run;
+  const results = aggregates.map(
+    (each) => `${each.metric} ${describeValue(each)}${each.coverage < 1 ? ` (${each.scored} scored)` : ''}`,
+  );
+  return [
+    id,
+    name,
+    `${new Date(createdAt).toISOString().slice(0, 16)}Z`,
+    { text: state, style: state === 'failed' ? 'red' : undefined },
+    state === 'done' ? rows : `${rowsDone}/${rows}`,
+    describeSource(run),
+    run.error ?? results.join(', '),
+  ];
+}
+
+export async function listRuns({ client }: Server, query: ListQuery, json?: boolean): Promise<void> {
+  const run = query.run && (await fetchRun(client, query.run)).id;
+  const page = await client.request('GET /api/v1/runs', { query: { ...query, run } });
+  if (json) return printJson(page);
+  if (page.runs.length === 0) print('No runs. "tracegrade eval:run" and "tracegrade eval:flow" make one.');
+  else printTable(['Run', 'Name', 'Started', 'State', 'Rows', 'Of', 'Results'], page.runs.map(listRow));
+  if (page.nextCursor) note(`There are more: add --cursor ${page.nextCursor}`);
+}
+
+export async function showRun(server: Server, idOrName: string, json?: boolean): Promise<void> {
+  const run = await fetchRun(server.client, idOrName);
+  if (json) return printJson(summaryJson(server, run));
+  for (const warning of run.warnings) note(`Warning: ${warning}`);
+  printSummary(server, run);
+  if (run.commit) print(`Commit ${run.commit}${run.branch ? ` on ${run.branch}` : ''}`, 'dim');
+  for (const { metric, details, error } of run.loggedDetails)
+    print(`${metric}: ${error ?? JSON.stringify(details)}`);
+}
+
+export async function exportRun(
+  { client }: Server,
+  idOrName: string,
+  options: OutputOptions & { append?: string[] },
+): Promise<void> {
+  const run = await fetchRun(client, idOrName);
+  if (run.state !== 'done') note(`Warning: the run is ${run.state}, so some rows lack their results.`);
+  let results: Results = { metricVersions: run.metricVersions, rows: await fetchRunRows(client, run) };
+  for (const reference of new Set(options.append)) {
+    const evaluation = requireDone(await fetchRun(client, reference));
+    results = appendEvaluation(run, results, evaluation, await fetchRunRows(client, evaluation));
+  }
+  if (options.output !== undefined) return writeResults(options.output, results, options);
+  for (const piece of exportResults(results, formatOf(options)))
+    process.stdout.write(process.stdout.isTTY ? plain(piece) : piece);
+}
+
+export async function cancelRun({ client }: Server, idOrName: string): Promise<void> {
+  const run = await client.request('POST /api/v1/runs/:runId/cancel', { params: { runId: idOrName } });
+  if (run.state !== 'cancelled') throw new InputError(`Run ${run.id} had already ended: it is ${run.state}.`);
+  print(
+    `Cancelled run ${run.id} after ${run.rowsDone} of ${run.rows} rows. To go on: tracegrade runs retry ${run.id}`,
+  );
+}
+
+export async function deleteRun({ client }: Server, idOrName: string): Promise<void> {
+  const { id } = await client.request('DELETE /api/v1/runs/:runId', { params: { runId: idOrName } });
+  print(`Deleted run ${id}.`);
+}

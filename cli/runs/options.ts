@@ -1,0 +1,86 @@
+import { type Command, Option } from 'commander';
+import type { RunRequest } from '../../functions/src/runs/run.js';
+import { type ServerOptions, wholeNumber } from '../options.js';
+
+export interface SpendingOptions {
+  dryRun?: boolean;
+  force?: boolean;
+  json?: boolean;
+}
+
+export interface OutputOptions {
+  output?: string;
+  outputFormat?: 'json' | 'csv';
+  json?: boolean;
+}
+
+/** Of every command that evaluates rows. */
+export interface PassOptions extends ServerOptions, SpendingOptions, OutputOptions {
+  context?: Record<string, unknown>;
+}
+
+/** Of every command that makes a new run. */
+export interface RunOptions
+  extends
+    PassOptions,
+    Pick<RunRequest, 'name' | 'map' | 'run' | 'joinOn' | 'judge' | 'repetitions' | 'commit' | 'branch'> {
+  evaluators?: string[];
+  batchSize?: number;
+}
+
+function append(value: string, before: string[] = []): string[] {
+  return [...before, value];
+}
+
+export function addRepeatable(command: Command, flags: string, description: string): Command {
+  return command.option(flags, description, append);
+}
+
+export function addOutputOptions(command: Command): Command {
+  return command
+    .option('-o, --output <file>', 'write every row with its scores to this file')
+    .addOption(
+      new Option(
+        '--output-format <format>',
+        'the format of that file (default: by its ending, else json)',
+      ).choices(['json', 'csv']),
+    );
+}
+
+export function addPassOptions(command: Command): Command {
+  return addOutputOptions(command)
+    .option('--json', 'print the summary as JSON')
+    .option('--dry-run', 'say how many calls and tokens it would take, and do nothing')
+    .option('-f, --force', 'do not ask before a large paid run');
+}
+
+export function addRunOptions(command: Command): Command {
+  command.option(
+    '-e, --evaluators <names>',
+    "metrics, with commas between (default: the config's and the app's)",
+    append,
+  );
+  return addPassOptions(
+    addRepeatable(
+      command,
+      '--map <input=source>',
+      "fill a metric's input, as in 'groundtruth=${data.answer}'; may repeat",
+    ),
+  )
+    .option('--judge <model>', "another of the config's judges")
+    .option(
+      '--batchSize <count>',
+      'rows under way at once (default: 8 with a flow, 32 with a judge)',
+      wholeNumber(1),
+    )
+    .option('--repetitions <count>', 'evaluate each row this many times', wholeNumber(1, 100))
+    .option('--name <name>', 'a name for the run, by which --baseline and compare find it')
+    .option('--commit <sha>', 'the commit to record (default: from git)')
+    .option('--branch <name>', 'the branch to record (default: from git)');
+}
+
+export function addJoinOptions(command: Command): Command {
+  return command
+    .option('--run <run>', "score this earlier run's outputs; the rows, if any, are its ground truth")
+    .option('--join-on <column>', 'pair the two by this column (default: by position)');
+}

@@ -1,0 +1,58 @@
+import { describeEstimate, toEstimate } from '../../functions/src/metrics/judges/estimate.js';
+import { jsonBytes } from '../../functions/src/datasets/pages.js';
+import { fieldsReader } from '../../functions/src/runs/plan.js';
+import { type Preview, previewRun } from '../../functions/src/runs/preview.js';
+import type { RunRequest, RunRow } from '../../functions/src/runs/run.js';
+import { plural } from '../../functions/src/support/text.js';
+import type { Client } from '../../sdk/client.js';
+import { confirmSpending } from '../judging/confirm.js';
+import { note, print, printJson } from '../output/print.js';
+import type { Assignment } from './assign.js';
+import type { SpendingOptions } from './options.js';
+
+const SAMPLE_BYTES = 4 * 2 ** 20;
+
+/** The server estimates its own metrics, on every so many of the rows if they are more than a request holds. */
+export async function previewAssignment(
+  client: Client,
+  { metrics, serverMetrics }: Assignment,
+  request: RunRequest,
+  rows: RunRow[],
+  retry = false,
+): Promise<Preview> {
+  const here = previewRun(request, rows, { metrics, retry, fieldsOf: fieldsReader(request) });
+  if (serverMetrics.length === 0) return here;
+  const step = Math.ceil(rows.reduce((bytes, row) => bytes + jsonBytes(row), 0) / SAMPLE_BYTES);
+  const sample = rows.filter((_row, index) => index % step === 0);
+  const body = { judge: request.judge, map: request.map, metrics: serverMetrics, sample, retry };
+  const { estimate, warnings } = await client.request('POST /api/v1/run-previews', { body });
+  const total = (of: 'calls' | 'tokens'): number =>
+    here.estimate[of] + (estimate[of] * rows.length) / sample.length;
+  // Where metrics run on both sides, a mapping that is unused on one may be used on the other.
+  return {
+    ...here,
+    estimate: toEstimate(total('calls'), total('tokens')),
+    warnings: metrics.length > 0 ? here.warnings : warnings,
+  };
+}
+
+/** Tells what is about to be spent, and says whether to go ahead. */
+export async function approve(
+  { rows, targetCalls, estimate, warnings }: Preview,
+  metrics: string[],
+  { dryRun, force, json }: SpendingOptions,
+): Promise<boolean> {
+  for (const warning of warnings) note(`Warning: ${warning}`);
+  if (!dryRun) {
+    await confirmSpending(estimate, force);
+    return true;
+  }
+  if (json) printJson({ rows, targetCalls, metrics, estimate, warnings });
+  else {
+    print(`${plural(rows, 'row')}; metrics: ${metrics.join(', ') || 'none'}.`);
+    print(
+      `It would take ${targetCalls > 0 ? `${plural(targetCalls, 'call')} of the target, and ` : ''}${describeEstimate(estimate)}.`,
+    );
+  }
+  return false;
+}

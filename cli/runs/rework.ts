@@ -1,0 +1,103 @@
+// `runs start`, `runs retry` and `runs add-metrics`.
+import { requireDone, type Run } from '../../functions/src/runs/run.js';
+import { InputError } from '../../functions/src/support/errors.js';
+import { loadConfig } from '../config/load.js';
+import { fetchDataset } from '../datasets/rows.js';
+import { print, printJson } from '../output/print.js';
+import type { Server } from '../server/connect.js';
+import { type Wish, withAssignment } from './assign.js';
+import { fetchRun, fetchRunRows } from './load.js';
+import type { PassOptions, RunOptions } from './options.js';
+import { carryOut } from './pass.js';
+import { approve, previewAssignment } from './preview.js';
+import { report } from './report.js';
+import { metricNames, requestOf } from './request.js';
+import { summaryJson } from './summary.js';
+import { waitForRun } from './wait.js';
+
+export async function startOnServer(
+  server: Server,
+  source: string | undefined,
+  options: RunOptions & { target?: string; wait: boolean },
+): Promise<void> {
+  const { client } = server;
+  if (!options.wait && server.kind === 'temporary') {
+    throw new InputError('--no-wait needs a server that stays: run "tracegrade start", or give --url.');
+  }
+  if (!options.wait && options.output !== undefined)
+    throw new InputError('With --no-wait there are no results for --output.');
+  const dataset = source === undefined ? undefined : await fetchDataset(client, source);
+  const known = (await client.request('GET /api/v1/metrics')).metrics.map(({ name }) => name);
+  const body = {
+    ...(await requestOf(options, known, options.target)),
+    ...{ dataset: dataset?.id, datasetVersion: dataset?.version, run: options.run, context: options.context },
+  };
+  const preview = await client.request('POST /api/v1/run-previews', { body });
+  const metrics = preview.metricVersions.map(({ metric }) => metric);
+  if (!(await approve(preview, metrics, options))) return;
+
+  const started = await client.request('POST /api/v1/runs', { body });
+  if (!options.wait) return options.json ? printJson(summaryJson(server, started)) : print(started.id);
+  const run = await waitForRun(server, started);
+  await report(server, { run, rows: await fetchRunRows(client, run) }, options);
+}
+
+async function rework(
+  server: Server,
+  run: Run,
+  wish: Wish,
+  retry: boolean,
+  options: PassOptions,
+): Promise<void> {
+  const { config } = await loadConfig(options.config);
+  const rows = await fetchRunRows(server.client, run);
+  const needsTarget = rows.some(
+    (row) => row.awaitsTarget || row.error !== undefined || row.extractorError !== undefined,
+  );
+  const target = retry && needsTarget ? run.target : undefined;
+  if (target !== undefined && run.usedContext && !options.context) {
+    throw new InputError('The run had a context, which was not kept. Give it again with --context.');
+  }
+  await withAssignment(
+    server,
+    config,
+    { ...wish, target, judge: run.judge, context: options.context },
+    async (assignment) => {
+      const preview = await previewAssignment(server.client, assignment, run, rows, retry);
+      // The run's mapping was for the metrics that it began with, and its warnings were given then.
+      const warnings = run.map ? [] : preview.warnings;
+      if (!(await approve({ ...preview, warnings }, wish.metrics ?? [], options))) return;
+      await report(server, await carryOut(server, assignment, { run: run.id, rows, retry }), options);
+    },
+  );
+}
+
+export async function retryRun(server: Server, idOrName: string, options: PassOptions): Promise<void> {
+  const run = await fetchRun(server.client, idOrName, 'newest');
+  const serverMetrics = run.metricVersions.flatMap(({ metric, runner }) =>
+    runner === 'server' ? metric : [],
+  );
+  await rework(server, run, { metrics: run.metrics, serverMetrics }, true, options);
+}
+
+export async function addMetrics(
+  server: Server,
+  idOrName: string,
+  lists: string[],
+  options: PassOptions,
+): Promise<void> {
+  const run = requireDone(await fetchRun(server.client, idOrName, 'newest'));
+  const { config } = await loadConfig(options.config);
+  await rework(
+    server,
+    run,
+    {
+      metrics: metricNames(
+        lists,
+        config.metrics.map(({ name }) => name),
+      ),
+    },
+    false,
+    options,
+  );
+}

@@ -1,0 +1,96 @@
+import { scoreKey } from '../../functions/src/metrics/score.js';
+import { loggedByKey } from '../../functions/src/runs/logged.js';
+import type { Run, RunRow } from '../../functions/src/runs/run.js';
+import type { Aggregate } from '../../functions/src/stats/aggregate.js';
+import { formatInterval, formatNumber, formatShare } from '../../functions/src/stats/format.js';
+import { groupBy } from '../../functions/src/support/batches.js';
+import { cap, plural } from '../../functions/src/support/text.js';
+import { note, print } from '../output/print.js';
+import { type Cell, printTable } from '../output/table.js';
+import type { Server } from '../server/connect.js';
+
+const CATEGORIES_SHOWN = 4;
+const PROBLEMS_SHOWN = 8;
+
+export function linkTo({ kind, url }: Server, { id }: Run): string | undefined {
+  return kind === 'temporary' ? undefined : `${url}/runs/${encodeURIComponent(id)}`;
+}
+
+export function summaryJson(server: Server, run: Run): Record<string, unknown> {
+  const { id, aggregates, metrics, ...rest } = run;
+  return { runId: id, ...rest, metrics: aggregates, logged: loggedByKey(run), url: linkTo(server, run) };
+}
+
+export function describeSource({ target, dataset, datasetVersion, file, run }: Run): string {
+  const data = dataset === undefined ? file : `${dataset}@${datasetVersion ?? '?'}`;
+  const outputs = target ?? (run && `run ${run}`);
+  return [outputs, data].filter(Boolean).join(' on ');
+}
+
+export function describeValue({ mean, categories }: Aggregate): string {
+  if (!categories) return formatNumber(mean);
+  const shown = categories
+    .slice(0, CATEGORIES_SHOWN)
+    .map(({ category, share }) => `${cap(category, 20)} ${formatShare(share)}`);
+  return shown.join(', ') + (categories.length > CATEGORIES_SHOWN ? ', …' : '');
+}
+
+function tableRow(aggregate: Aggregate): Cell[] {
+  const { metric, interval, passRate, scored, skipped, errored, versions } = aggregate;
+  return [
+    versions ? `${metric} (${versions.length} versions)` : metric,
+    describeValue(aggregate),
+    formatInterval(interval),
+    passRate ? formatShare(passRate.rate) : '–',
+    scored,
+    { text: String(skipped), style: skipped > 0 ? 'yellow' : undefined },
+    { text: String(errored), style: errored > 0 ? 'red' : undefined },
+  ];
+}
+
+export function printSummary(server: Server, run: Run): void {
+  const { id, name, state, rows, rowsDone, rowsFailed, aggregates, error } = run;
+  const counts = state === 'done' ? plural(rows, 'row') : `${state}, ${rowsDone} of ${plural(rows, 'row')}`;
+  const facts = [describeSource(run), counts, rowsFailed > 0 && `${rowsFailed} failed`];
+  print(`Run ${id}${name ? ` (${name})` : ''}: ${facts.filter(Boolean).join(', ')}`, 'bold');
+  if (error) print(error, 'red');
+  if (aggregates.length > 0) {
+    print('');
+    printTable(
+      ['Metric', 'Mean', '95% interval', 'Passed', 'Scored', 'Skipped', 'Errored'],
+      aggregates.map(tableRow),
+    );
+  }
+  const logged = Object.entries(loggedByKey(run));
+  if (logged.length > 0) {
+    print('');
+    printTable(
+      ['Logged', 'Value'],
+      logged.map(([key, value]) => [key, formatNumber(value)]),
+    );
+  }
+  const link = linkTo(server, run);
+  if (link) print(`\n${link}`);
+}
+
+/** Says why scores are missing, commonest cause first, with a row to look at for each. */
+export function noteProblems(run: Run, rows: RunRow[]): void {
+  const problems = rows.flatMap(({ id, error, scores }) =>
+    error !== undefined
+      ? { id, what: 'The flow failed', reason: error }
+      : scores.flatMap((score) =>
+          score.state === 'scored'
+            ? []
+            : { id, what: `${scoreKey(score)} ${score.state}`, reason: score.reason ?? '' },
+        ),
+  );
+  const groups = [...groupBy(problems, ({ what }) => what).values()].sort((a, b) => b.length - a.length);
+  for (const group of groups.slice(0, PROBLEMS_SHOWN)) {
+    const [first] = group;
+    if (!first) continue;
+    const example = `${group.length > 1 ? ', such as' : ','} ${cap(first.id, 60)}: ${cap(first.reason.replace(/\s+/g, ' '), 300)}`;
+    note(`${first.what} on ${plural(group.length, 'row')}${example}`);
+  }
+  for (const { metric, error } of run.loggedDetails)
+    if (error) note(`The aggregate of ${metric} failed: ${error}`);
+}

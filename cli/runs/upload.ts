@@ -1,0 +1,72 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { jsonBytes } from '../../functions/src/datasets/pages.js';
+import { REPORT_PAUSE_MS, rowsPerReport } from '../../functions/src/runs/evaluate.js';
+import type { Run, RunRow } from '../../functions/src/runs/run.js';
+import { chunk } from '../../functions/src/support/batches.js';
+import type { Client, RequestOf } from '../../sdk/client.js';
+import { persistently } from './persistently.js';
+
+const REQUEST_BYTES = 4 * 2 ** 20;
+
+export type Beginning = RequestOf<'POST /api/v1/run-uploads'>['body'];
+export type Ending = Omit<RequestOf<'POST /api/v1/run-uploads/:runId/finish'>['body'], 'token'>;
+
+/** A pass that this command makes over a run. Rows go to the server in the background, and keep the run alive. */
+export interface Upload {
+  run: Run;
+  /** Add evaluated rows to this, in order. */
+  done: RunRow[];
+  /** False once the run was cancelled or the server is lost. `drain` then says why. */
+  isOpen: () => boolean;
+  /** Waits until every row is stored. */
+  drain(): Promise<void>;
+  finish(ending: Ending): Promise<Run>;
+}
+
+/** `planned` rows are stored before any result, so that a run which is interrupted can be taken up again. */
+export async function beginUpload(client: Client, body: Beginning, planned: RunRow[] = []): Promise<Upload> {
+  const { run, token, reportEveryMs } = await client.request('POST /api/v1/run-uploads', { body });
+  const params = { runId: run.id };
+  const done: RunRow[] = [];
+  const closing = new AbortController();
+  let sent = 0;
+  let reportedAt = Date.now();
+  let open = true;
+
+  async function report(first: number, rows: RunRow[], evaluated: boolean): Promise<void> {
+    let offset = first;
+    for (const group of rows.length > 0 ? chunk(rows, REQUEST_BYTES, jsonBytes) : [[]]) {
+      const body = { token, offset, rows: group, rowsDone: evaluated ? offset + group.length : 0 };
+      await persistently(() => client.request('PUT /api/v1/run-uploads/:runId', { params, body }));
+      offset += group.length;
+    }
+    if (evaluated) sent = offset;
+    reportedAt = Date.now();
+  }
+
+  async function keepReporting(): Promise<void> {
+    if (planned.length > 0) await report(0, planned, false);
+    const { signal } = closing;
+    while (await sleep(REPORT_PAUSE_MS, true, { signal }).catch(() => false)) {
+      if (done.length - sent >= rowsPerReport(run.rows)) await report(sent, done.slice(sent), true);
+      else if (Date.now() - reportedAt >= reportEveryMs) await report(sent, [], true);
+    }
+    if (done.length > sent) await report(sent, done.slice(sent), true);
+  }
+  const reporting = keepReporting();
+  reporting.catch(() => (open = false));
+
+  return {
+    run,
+    done,
+    isOpen: () => open,
+    drain() {
+      closing.abort();
+      return reporting;
+    },
+    finish: (ending) =>
+      persistently(() =>
+        client.request('POST /api/v1/run-uploads/:runId/finish', { params, body: { token, ...ending } }),
+      ),
+  };
+}
