@@ -29,6 +29,7 @@ const entityMatch = defineMetric({
     ];
   },
   aggregate(rows, { logMetric }) {
+    if (rows.length === 0) return;
     logMetric('exact_match_rate', rows.filter((row) => row.values.exact).length / rows.length);
     logMetric('partial_match_rate', rows.filter((row) => row.values.partial).length / rows.length);
   },
