@@ -28,7 +28,9 @@ const ROWS_PER_BATCH = 1000;
 
 /** Whether rows wait for something outside the process. */
 export function isSlow(metrics: NamedMetric[], callsTarget: boolean): boolean {
-  return callsTarget || metrics.some(({ metric }) => metric.paid || metric.timeout !== undefined);
+  const mayTakeLong = ({ metric: { paid, timeout, builtIn, from } }: NamedMetric): boolean =>
+    paid || (timeout !== undefined && !builtIn && !from);
+  return callsTarget || metrics.some(mayTakeLong);
 }
 
 export const REPORT_PAUSE_MS = 1000;
