@@ -66,9 +66,19 @@ async function answer(app: App, request: IncomingMessage, response: ServerRespon
   }
 }
 
+/** For apps of other frameworks; Genkit ignores them. An app that is set to export elsewhere must not get the key. */
+function otlpSettings({ url, key }: Server): NodeJS.ProcessEnv {
+  if (Object.keys(process.env).some((name) => /^OTEL_EXPORTER_OTLP_\w*(ENDPOINT|HEADERS)$/.test(name)))
+    return {};
+  return {
+    OTEL_EXPORTER_OTLP_ENDPOINT: url,
+    OTEL_EXPORTER_OTLP_HEADERS: key && `authorization=${encodeURIComponent(`Bearer ${key}`)}`,
+  };
+}
+
 /** Returns without waiting for the app, which need not be a Genkit app at all. */
 export async function attachApp(command: string[], server: Server): Promise<AttachedApp> {
-  const app = await launchApp(command, server);
+  const app = await launchApp(command, server, otlpSettings(server));
   const loopback = await listenOnLoopback(async (request, response) => {
     try {
       response.end(JSON.stringify(await answer(app, request, response)));

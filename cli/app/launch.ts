@@ -22,10 +22,15 @@ export interface LaunchedApp extends App {
 }
 
 /** Starts an app in Genkit's development mode. It returns at once; each call waits for the app to connect. */
-export async function launchApp(command: string[], server: Server): Promise<LaunchedApp> {
+export async function launchApp(
+  command: string[],
+  server: Server,
+  env: NodeJS.ProcessEnv = {},
+): Promise<LaunchedApp> {
   const [relay, listener] = await Promise.all([startRelay(server), listenForApp()]);
   const runtimeId = randomUUID();
   const child = await startChild(command, {
+    ...env,
     GENKIT_ENV: 'dev',
     GENKIT_REFLECTION_V2_SERVER: listener.url,
     GENKIT_RUNTIME_ID: runtimeId,

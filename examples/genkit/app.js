@@ -12,6 +12,7 @@ const FACTS = [
 ];
 
 const ai = genkit({
+  // All three read a row's `reference`. Those in testInputs.json are regular expressions, so only the first suits them.
   plugins: [genkitEval({ metrics: [GenkitMetric.REGEX, GenkitMetric.DEEP_EQUAL, GenkitMetric.JSONATA] })],
 });
 

@@ -1,9 +1,9 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
 import { WebSocket } from 'ws';
 import { findApp, launchApp, openApp, requireAction } from '../../cli/app/app.js';
 import { attachApp } from '../../cli/app/attach.js';
@@ -121,6 +121,21 @@ test('a launched app may speak the older protocol, and traces that the server re
   const app = await stoppedAfterTest(launchApp([...APP, '--v1'], { url }));
   expect(await app.runAction({ key: '/flow/echo', input: 1 })).toMatchObject({ result: 1 });
   await expect(app.flush()).rejects.toThrow('lack 1 span: the server refused the key');
+});
+
+test('an attached app is told where to send OTLP, unless it has its own endpoint', async () => {
+  const { url } = await startCollector();
+  async function settings() {
+    const script = 'echo $OTEL_EXPORTER_OTLP_ENDPOINT $OTEL_EXPORTER_OTLP_HEADERS > settings';
+    await (
+      await stoppedAfterTest(attachApp(['sh', '-c', script], { url, key: 'k' }))
+    ).exited;
+    return readFileSync('settings', 'utf8').trim();
+  }
+  expect(await settings()).toBe(`${url} authorization=Bearer%20k`);
+  vi.stubEnv('OTEL_EXPORTER_OTLP_TRACES_ENDPOINT', url);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(await settings()).toBe('');
 });
 
 test('a command that cannot start, or ends at once, is a clear error', async () => {
