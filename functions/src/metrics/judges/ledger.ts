@@ -2,8 +2,7 @@ import { z } from 'zod';
 import { MAX_MODEL_NAME } from './config.js';
 
 /** Monitors and runs spend from separate budgets, so that a large run cannot stop production's scores. */
-export const ACCOUNTS = ['monitors', 'runs'] as const;
-export type Account = (typeof ACCOUNTS)[number];
+export type Account = 'monitors' | 'runs';
 
 /** The most calls in one request to a ledger. */
 export const MAX_LEDGER_BATCH = 32;
@@ -21,7 +20,7 @@ export type Hold = z.infer<typeof holdSchema>;
 
 export const cacheKeySchema = z.string().regex(/^[0-9a-f]{32}$/);
 
-export const cachedReplySchema = z.object({
+const cachedReplySchema = z.object({
   key: cacheKeySchema,
   model: z.string().max(MAX_MODEL_NAME),
   text: z.string().max(MAX_CACHED_REPLY),
