@@ -1,0 +1,53 @@
+import { execFileSync } from 'node:child_process';
+import { symlinkSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import ts from 'typescript';
+import { expect, test } from 'vitest';
+import { ROOT, tempFolder } from '../support/cli.js';
+import { blocksOf, PAGES } from './pages.js';
+
+const EXAMPLES = Object.fromEntries(
+  PAGES.flatMap((page) =>
+    blocksOf(page, 'ts').map((code, index) => [`${basename(page, '.md')}-${index + 1}.ts`, code]),
+  ),
+);
+const MISTAKE = "import { defineConfig } from 'tracegrade'; export default defineConfig({ monitor: [] });";
+
+const folder = tempFolder({ ...EXAMPLES, 'mistake.ts': MISTAKE, 'package.json': '{ "type": "module" }' });
+symlinkSync(join(ROOT, 'node_modules'), join(folder, 'node_modules'), 'junction');
+
+test('the TypeScript examples type-check, where a mistake would not', () => {
+  const files = [...Object.keys(EXAMPLES), 'mistake.ts'].map((name) => join(folder, name));
+  const program = ts.createProgram(files, {
+    strict: true,
+    module: ts.ModuleKind.NodeNext,
+    lib: ['lib.es2024.d.ts'],
+    types: ['node'],
+    typeRoots: [join(ROOT, 'node_modules/@types')],
+    paths: { tracegrade: [join(ROOT, 'functions/src/public.ts')], 'tracegrade/*': [join(ROOT, 'sdk/*.ts')] },
+  });
+  const problems = files
+    .flatMap((file) => program.getSemanticDiagnostics(program.getSourceFile(file)))
+    .map(
+      ({ file, messageText }) =>
+        `${basename(file.fileName)}: ${ts.flattenDiagnosticMessageText(messageText, ' ')}`,
+    );
+  expect(problems).toEqual([expect.stringMatching(/^mistake.ts: .*'monitor'/)]);
+});
+
+test('the example configs load', () => {
+  const configs = Object.keys(EXAMPLES).filter((name) =>
+    EXAMPLES[name].includes('export default defineConfig'),
+  );
+  const script = `
+    import { readConfig } from '${pathToFileURL(join(ROOT, 'dist/cli/config/load.js'))}';
+    for (const name of ${JSON.stringify([...configs, 'mistake.ts'])}) await readConfig(name).catch((error) => console.log(error.message));
+    process.exit();`;
+  const output = execFileSync(process.execPath, ['--input-type=module', '-e', script], {
+    cwd: folder,
+    encoding: 'utf8',
+  });
+  expect(configs.length).toBeGreaterThan(10);
+  expect(output.trim().split('\n')).toEqual([expect.stringMatching(/^mistake.ts: /)]);
+});
