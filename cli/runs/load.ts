@@ -39,11 +39,14 @@ export function isFileName(word: string): boolean {
   );
 }
 
+export async function loadResultsFile(path: string): Promise<Results> {
+  if (/\.[ct]sv$/i.test(path)) throw new InputError(`${path}: results can be read back from JSON only.`);
+  return parseResults(await readJsonFile(path), path);
+}
+
 /** The results of a finished run, from its id, its name or its `--output` file. */
 export async function loadRun(client: Client, reference: string): Promise<Results & { id?: string }> {
-  if (/\.[ct]sv$/i.test(reference))
-    throw new InputError(`${reference}: results can be read back from JSON only.`);
-  if (isFileName(reference)) return parseResults(await readJsonFile(reference), reference);
+  if (isFileName(reference)) return loadResultsFile(reference);
   const run = requireDone(await fetchRun(client, reference));
   return { id: run.id, metricVersions: run.metricVersions, rows: await fetchRunRows(client, run) };
 }
