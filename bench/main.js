@@ -1,0 +1,51 @@
+import { loadavg } from 'node:os';
+import { resolve } from 'node:path';
+import { Argument, InvalidArgumentError, program } from 'commander';
+import { batched, unbatched } from './benchmarks/ingestion.js';
+import { latency } from './benchmarks/latency.js';
+import { describeMachine, resultTable } from './support/report.js';
+
+const BENCHMARKS = { batched, unbatched, latency };
+
+function parseScale(text) {
+  const scale = Number(text);
+  if (!(scale > 0 && scale <= 1)) throw new InvalidArgumentError('Expected a number above 0 and up to 1.');
+  return scale;
+}
+
+async function run(names, options) {
+  const loadBefore = loadavg()[0];
+  const results = [];
+  for (const name of new Set(names.length > 0 ? names : Object.keys(BENCHMARKS))) {
+    console.error(`Running ${name}…`);
+    try {
+      results.push(...(await BENCHMARKS[name](options)));
+    } catch (error) {
+      console.error(error);
+      results.push({ work: name, ours: '**failed**', met: false });
+      process.exitCode = 1;
+    }
+  }
+  const load = `load average ${loadBefore.toFixed(1)} before and ${loadavg()[0].toFixed(1)} after`;
+  const parts = [
+    `Measured locally, not on Google Cloud: ${describeMachine()}; ${load}.`,
+    options.scale < 1 && `At ${options.scale} of the full size, for which the targets were not set.`,
+    resultTable(results),
+    ...results.map(({ details }) => details),
+  ];
+  console.log(parts.filter(Boolean).join('\n\n'));
+}
+
+// Servers run in process groups of their own, which only the exit handlers reach.
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => process.exit(130));
+
+await program
+  .name('npm run bench --')
+  .description('Runs the built Tracegrade beside Genkit. See docs/performance.md.')
+  .addArgument(
+    new Argument('[names...]', 'the benchmarks to run, or else all').choices(Object.keys(BENCHMARKS)),
+  )
+  .option('--scale <share>', 'shrink the work to this share of its size', parseScale, 1)
+  .option('--profile <dir>', "write CPU profiles of Tracegrade's processes there", (dir) => resolve(dir))
+  .action(run)
+  .parseAsync();
