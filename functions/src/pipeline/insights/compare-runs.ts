@@ -1,17 +1,14 @@
-import type { Run, RunRow } from '../../runs/run.js';
+import { requireDone, type Run, type RunRow } from '../../runs/run.js';
 import type { ComparedRun } from '../../stats/compare.js';
 import type { Database } from '../../store/database.js';
 import { findRun } from '../../store/runs/runs.js';
 import { readRunRows } from '../../store/runs/shards.js';
-import { InputError } from '../../support/errors.js';
 import { digest } from '../../support/hash.js';
 import { canonicalJson } from '../../support/json.js';
 
 /** A finished run with only what comparing needs, so that two large ones fit in memory. */
 export async function readComparedRun(db: Database, idOrName: string): Promise<ComparedRun & { run: Run }> {
-  const run = await findRun(db, idOrName);
-  if (run.state !== 'done')
-    throw new InputError(`Run ${run.id} is ${run.state}. Only finished runs can be compared.`, 409);
+  const run = requireDone(await findRun(db, idOrName));
   const rows = [];
   for await (const page of readRunRows(db, run.id)) {
     for (const { id, input, scores } of page) {
