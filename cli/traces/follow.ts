@@ -19,9 +19,12 @@ async function scoreLines(client: Client, from: string): Promise<string[]> {
     .reverse()
     .flatMap(({ traceId, cases }) =>
       cases
-        .filter(({ scores }) => scores.length > 0)
+        .filter(({ outermost, scores }) => outermost || scores.length > 0)
         .map(({ flow, preview, scores }) =>
-          `${traceId}  ${flow}  ${formatScores(scores)}  ${cap(preview.input ?? '', 50)}`.replace(/\n/g, ' '),
+          `${traceId}  ${flow}  ${formatScores(scores) || '(not scored)'}  ${cap(preview.input ?? '', 50)}`.replace(
+            /\n/g,
+            ' ',
+          ),
         ),
     );
 }

@@ -1,6 +1,11 @@
 import { z } from 'zod';
 import { documentsSchema } from '../extract/documents.js';
-import { type Extractors, extractorsSchema, genkitToolsSchema, resolveExtractors } from '../extract/extractors.js';
+import {
+  type Extractors,
+  extractorsSchema,
+  genkitToolsSchema,
+  resolveExtractors,
+} from '../extract/extractors.js';
 import { type Catalogue, createCatalogue } from '../metrics/catalogue.js';
 import { metricSchema } from '../metrics/entry.js';
 import { budgetSchema, embedderSchema, judgeSchema } from '../metrics/judges/config.js';
@@ -27,7 +32,9 @@ const configSchema = z.strictObject(
     alerts: alertsSchema.optional(),
     redact: redactSchema.optional(),
     /** How long spans and records are kept, counted from receipt. */
-    retention: durationSchema.pipe(z.number().max(3650 * 86_400_000, 'expected at most "3650d"')).prefault('30d'),
+    retention: durationSchema
+      .pipe(z.number().max(3650 * 86_400_000, 'expected at most "3650d"'))
+      .prefault('30d'),
     /** How long a trace waits for a span that is known to be missing. */
     settleAfter: durationSchema.prefault('5m'),
     deployment: deploymentSchema,
@@ -38,20 +45,27 @@ const configSchema = z.strictObject(
 /** The default export of a config file. */
 export type TracegradeConfig = z.input<typeof configSchema>;
 
-export interface Config extends Omit<z.output<typeof configSchema>, 'extractors' | 'genkitTools' | 'monitors'> {
+export interface Config extends Omit<
+  z.output<typeof configSchema>,
+  'extractors' | 'genkitTools' | 'monitors'
+> {
   extractors: Extractors;
   monitors: Monitor[];
   catalogue: Catalogue;
+  /** As validated, before anything is compiled or looked up. `doctor` compares this. */
+  written: z.output<typeof configSchema>;
 }
 
 /** Checks a config and fills in its defaults. A mistake is an InputError that names the key. */
 export function parseConfig(input: unknown): Config {
-  const { extractors, genkitTools, monitors, ...rest } = validate(configSchema, input, 'config');
+  const written = validate(configSchema, input, 'config');
+  const { extractors, genkitTools, monitors, ...rest } = written;
   const catalogue = createCatalogue(rest.metrics, rest);
   return {
     ...rest,
     extractors: resolveExtractors(extractors, genkitTools),
     monitors: resolveMonitors(monitors, catalogue),
     catalogue,
+    written,
   };
 }
