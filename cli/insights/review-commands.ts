@@ -59,7 +59,7 @@ function addWriting(reviews: Command): void {
             params: { traceId },
             query: { ...author, metric },
           }),
-        (left) => print(`Scores from people left on this trace: ${left.reviews.length}`),
+        () => print('Removed.'),
       ),
     );
 }

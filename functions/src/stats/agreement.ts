@@ -101,12 +101,7 @@ function ranked({ value, review }: Rated<unknown>, { direction }: Scale): [numbe
 function labelAll(rated: Rated<unknown>[], scale: Scale): [string, string][] | undefined {
   if (rated.length === 0) return undefined;
   const { direction, threshold, reviewThreshold = threshold } = scale;
-  const alike = rated.every(({ value, review }) => typeof value === typeof review);
-  const values = new Set(rated.flatMap(({ value, review }) => [value, review]));
-  const discrete = [...values].every(
-    (value) => typeof value !== 'number' || (reviewThreshold === undefined && Number.isInteger(value * 2)),
-  );
-  if (alike && discrete && values.size <= MAX_LABELS) {
+  if (shareLabels(rated, reviewThreshold)) {
     return rated.map(({ value, review }) => [String(value), String(review)]);
   }
 
@@ -123,4 +118,19 @@ function labelAll(rated: Rated<unknown>[], scale: Scale): [string, string][] | u
     labels.push([scorePassed ? 'pass' : 'fail', reviewPassed ? 'pass' : 'fail']);
   }
   return labels;
+}
+
+function shareLabels(rated: Rated<unknown>[], threshold: number | undefined): boolean {
+  const values = [...new Set(rated.flatMap(({ value, review }) => [value, review]))];
+  if (values.length > MAX_LABELS || rated.some(({ value, review }) => typeof value !== typeof review))
+    return false;
+  const numbers = values.filter((value) => typeof value === 'number');
+  if (numbers.length === 0) return true;
+  // Halves come from the median of two ratings. Ratings against scores that all lie from 0 to 1 are two scales.
+  const withinUnit = (side: 'value' | 'review'): boolean => rated.every((each) => Number(each[side]) <= 1);
+  return (
+    threshold === undefined &&
+    numbers.every((value) => Number.isInteger(value * 2)) &&
+    withinUnit('value') === withinUnit('review')
+  );
 }

@@ -31,7 +31,7 @@ const ruleSchema = z
 export type AlertRule = z.output<typeof ruleSchema>;
 
 /** A monitor's `alert`: one rule or several, read as a list. */
-export const alertSchema = z.union([ruleSchema.transform((rule) => [rule]), z.array(ruleSchema)]);
+export const alertSchema = z.union([ruleSchema, z.array(ruleSchema)]).transform((rules) => [rules].flat());
 
 /** An alert on a metric that its monitor does not run would stay quiet for ever. */
 export function checkAlertRules(rules: AlertRule[] | undefined, metrics: string[], place: string): void {

@@ -20,6 +20,7 @@ export function formatInterval(interval: Interval, format = formatNumber): strin
 
 /** Rounded down, so that a share just short of a limit never shows as meeting it. */
 export function formatShare(share: number): string {
+  if (share < 0.001) return `${formatNumber(share * 100)}%`;
   return `${Math.floor(share * 1000 + 1e-9) / 10}%`;
 }
 

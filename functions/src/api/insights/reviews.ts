@@ -13,6 +13,8 @@ import { belongsTo, withoutAlias } from '../../stats/metric-names.js';
 import { aggregateReviews } from '../../stats/review-aggregates.js';
 import { reviewSchema } from '../../stats/review.js';
 import { cursorSchema } from '../../store/records.js';
+import { InputError } from '../../support/errors.js';
+import { suggest } from '../../support/text.js';
 import { route } from '../route.js';
 
 const MAX_DISAGREEMENTS = 200;
@@ -85,8 +87,15 @@ export const reviewRoutes = [
         const values = reviews.map(({ value }) => value);
         return values.length > 0 ? { found: { ...found, reviews }, score, values } : [];
       });
-      const direction =
-        config.catalogue.list().find(({ name }) => belongsTo(metric, name))?.direction ?? 'higher';
+      const known = config.catalogue.list().find(({ name }) => belongsTo(metric, name));
+      const names = [...new Set(cases.flatMap(({ reviews }) => reviews.map((review) => review.metric)))];
+      if (rated.length === 0 && names.length > 0 && (query.reviewMetric !== undefined || !known)) {
+        throw new InputError(
+          `Nobody has scored a case under the name "${reviewMetric}". ${suggest(reviewMetric, names)}`,
+          404,
+        );
+      }
+      const direction = known?.direction ?? 'higher';
       const { disagreements, ...agreement } = measureAgreement(rated, { ...query, direction });
       return {
         ...agreement,

@@ -25,9 +25,14 @@ export function saveReview(services: Services, traceId: string, review: Review):
 }
 
 export function deleteReview(services: Services, traceId: string, id: ReviewId): Promise<Review[]> {
-  return changeReviews(services, traceId, id.spanId, (reviews, spanId) =>
-    withoutReview(reviews, { ...id, spanId }),
-  );
+  // After a conflict with its own commit, it finds the review gone.
+  let found = false;
+  return changeReviews(services, traceId, id.spanId, (reviews, spanId) => {
+    const rest = withoutReview(reviews, { ...id, spanId });
+    found ||= rest.length < reviews.length;
+    if (!found) throw new InputError(`This case has no review of "${id.metric}" by "${id.by}".`, 404);
+    return rest;
+  });
 }
 
 /** A review is pinned to the case that the person saw, even if a late span puts another flow around it. */

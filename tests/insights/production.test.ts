@@ -1,0 +1,161 @@
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { startServer, type TestServer } from '../support/server.js';
+import { flowSpans, newId, otlp } from '../support/spans.js';
+
+const CONFIG = `export default {
+  metrics: [{ name: 'dogs', score: ({ output }) => /dog/.test(output) }],
+  monitors: [{ flow: '*', metrics: ['dogs'] }],
+};`;
+const HOUR = 3_600_000;
+const DAY_START = Date.parse('2026-03-01T00:00:00Z');
+const DAY = { from: '2026-03-01', to: '2026-03-02' };
+
+let server: TestServer;
+beforeAll(async () => {
+  server = await startServer({ config: CONFIG });
+});
+afterAll(() => server.stop());
+
+async function send(flows, resource = {}) {
+  const traces = flows.map((flow) => ({ traceId: newId(), input: 'q', output: 'a dog', ...flow }));
+  await server.send(otlp(traces.flatMap(flowSpans), resource));
+  return traces.map(({ traceId }) => traceId);
+}
+const get = (path, query) => server.client.request(`GET /api/v1/${path}`, { query });
+const review = (traceId, body) =>
+  server.client.request('POST /api/v1/traces/:traceId/reviews', {
+    params: { traceId },
+    body: { metric: 'dogs', ...body },
+  });
+
+describe('series', () => {
+  beforeAll(async () => {
+    const first = { start: DAY_START, durationMs: 100, steps: [{ name: 'inner', type: 'flow' }] };
+    await send([first, first], { 'tracegrade.release': 'one' });
+    const later = { start: DAY_START + 2 * HOUR, durationMs: 2000 };
+    await send(
+      [
+        { ...later, output: 'a cat' },
+        { ...later, output: undefined, error: 'down' },
+      ],
+      { 'tracegrade.release': 'two' },
+    );
+  });
+
+  it('gives hours and their total, without counting an inner flow twice', async () => {
+    const { series } = await get('series', DAY);
+    expect(series).toMatchObject([
+      {
+        total: { cases: 4, errors: 1, errorRate: 0.25, metrics: [{ scored: 3, skipped: 1 }] },
+        points: [
+          { start: DAY_START, metrics: [{ mean: 1 }] },
+          { start: DAY_START + 2 * HOUR, metrics: [{ mean: 0, coverage: 0.5 }] },
+        ],
+      },
+    ]);
+    expect(series[0].total.latencyMs.p95 / 2000).toBeCloseTo(1, 1);
+    const days = await get('series', { ...DAY, period: 'day' });
+    expect(days.series[0].points).toEqual([{ start: DAY_START, ...series[0].total }]);
+  });
+
+  it('splits by release or by flow', async () => {
+    expect((await get('series', { ...DAY, flow: 'qaFlow', split: 'release' })).series).toMatchObject([
+      { release: 'one', total: { errors: 0 } },
+      { release: 'two', total: { errors: 1 } },
+    ]);
+    const { series } = await get('series', { ...DAY, split: 'flow' });
+    expect(Object.fromEntries(series.map(({ flow, total }) => [flow, total.cases]))).toEqual({
+      qaFlow: 4,
+      inner: 2,
+    });
+    const { stdout } = await server.cli('series', '--from', DAY.from, '--to', DAY.to, '--split', 'release');
+    expect(stdout).toMatch(/Release two[^]*2026-03-01T02:00 +2 +1 \(50%\).* 0 \(0 to 0.793, 1 of 2\)/);
+  });
+
+  it('refuses a range that is too long', async () => {
+    await expect(get('series', { from: '2020-01-01', to: DAY.to })).rejects.toThrow('ask for days');
+  });
+});
+
+describe('reviews and feedback', () => {
+  it("replaces a person's review, keeps another's, and takes one back", async () => {
+    const [traceId] = await send([{ name: 'reviewed' }]);
+    await Promise.all([review(traceId, { value: true, by: 'a' }), review(traceId, { value: true, by: 'b' })]);
+    expect(
+      (await server.cli('reviews', 'add', traceId, 'dogs', 'fail', '--by', 'a', '--comment', 'A toy')).code,
+    ).toBe(0);
+    expect((await server.trace(traceId)).reviews).toMatchObject([
+      { by: 'b', value: true },
+      { by: 'a', value: false, comment: 'A toy' },
+    ]);
+    expect((await get('reviews/summary', { flow: 'reviewed' })).metrics).toMatchObject([
+      { mean: 0.5, observations: 1 },
+    ]);
+    expect((await server.cli('reviews', 'remove', traceId, 'dogs', '--by', 'b')).code).toBe(0);
+    expect((await get('reviews', { flow: 'reviewed' })).cases).toMatchObject([
+      { traceId, reviews: [{ by: 'a' }] },
+    ]);
+    expect((await server.cli('reviews', 'remove', traceId, 'dogs', '--by', 'b')).stderr).toContain(
+      'has no review',
+    );
+  });
+
+  it('refuses a review of what is not there', async () => {
+    const [traceId] = await send([{ name: 'refused' }]);
+    await expect(review(newId(), { value: true })).rejects.toMatchObject({ status: 404 });
+    await expect(review(traceId, { value: true, spanId: newId(8) })).rejects.toThrow('No case');
+    await expect(review(traceId, { value: null })).rejects.toThrow('value');
+  });
+
+  it('keeps feedback that comes before its trace, apart from reviews', async () => {
+    const traceId = newId();
+    for (const value of [true, false]) {
+      await server.client.request('POST /api/v1/feedback', { body: { traceId, value, userId: 'u1' } });
+    }
+    await expect(server.trace(traceId)).rejects.toMatchObject({ status: 404 });
+    await send([{ traceId, name: 'early' }]);
+    const { metrics } = await get('reviews/summary', { flow: 'early', source: 'feedback' });
+    expect(metrics).toMatchObject([{ metric: 'thumbs', scored: 1, mean: 0 }]);
+    expect((await get('reviews', { flow: 'early' })).cases).toEqual([]);
+    expect((await get('reviews/queue', { flow: 'early' })).cases).toMatchObject([{ traceId }]);
+  });
+
+  it('draws unreviewed cases from all of history, even with ids in sequence', async () => {
+    const flows = Array.from({ length: 400 }, (_, index) => ({
+      name: 'many',
+      traceId: (index + 1).toString(16).padStart(32, '0'),
+      start: DAY_START - (index + 1) * 1000,
+    }));
+    const ids = await send(flows);
+    await review(ids[0], { value: true });
+    const drawn = [];
+    for (let round = 0; round < 4; round++) {
+      const { cases } = await get('reviews/queue', { flow: 'many', metric: 'dogs', limit: 100 });
+      expect(new Set(cases.map(({ traceId }) => traceId)).size).toBe(100);
+      const older = cases.filter(({ traceId }) => ids.indexOf(traceId) >= 200).length;
+      expect(Math.abs(older - 50)).toBeLessThan(25);
+      drawn.push(...cases.map(({ traceId }) => traceId));
+    }
+    expect(drawn).not.toContain(ids[0]);
+    const narrow = await get('reviews/queue', {
+      flow: 'many',
+      from: new Date(DAY_START - 3000).toISOString(),
+    });
+    expect(narrow.cases.map(({ traceId }) => traceId).sort()).toEqual(ids.slice(1, 3));
+  });
+
+  it('reports agreement and lists the disagreements', async () => {
+    const ids = await send(['dog', 'dog', 'hot dog', 'cat'].map((output) => ({ name: 'judged', output })));
+    for (const [index, traceId] of ids.entries()) await review(traceId, { value: index < 2 });
+    expect(await get('reviews/agreement', { flow: 'judged', metric: 'dogs' })).toMatchObject({
+      pairs: 4,
+      kappa: { value: 0.5 },
+      disagreements: [{ traceId: ids[2], score: { value: true }, review: false }],
+    });
+    const { stdout } = await server.cli('reviews', 'agreement', 'dogs', '--flow', 'judged');
+    expect(stdout).toMatch(new RegExp(`kappa +0.5 [^]*review: false +1 +1[^]*${ids[2]}`));
+    await expect(get('reviews/agreement', { flow: 'judged', metric: 'dog' })).rejects.toThrow(
+      'Did you mean "dogs"?',
+    );
+  });
+});
