@@ -1,11 +1,27 @@
 import { loadavg } from 'node:os';
 import { resolve } from 'node:path';
 import { Argument, InvalidArgumentError, program } from 'commander';
+import { cost } from './benchmarks/cost.js';
+import { evalFlow, evalRun, judged } from './benchmarks/evaluation.js';
+import { moreRows, moreSpans, moreTraces } from './benchmarks/growth.js';
+import { importTime } from './benchmarks/import.js';
 import { batched, unbatched } from './benchmarks/ingestion.js';
 import { latency } from './benchmarks/latency.js';
 import { describeMachine, resultTable } from './support/report.js';
 
-const BENCHMARKS = { batched, unbatched, latency };
+const BENCHMARKS = {
+  batched,
+  unbatched,
+  'eval-run': evalRun,
+  judge: judged,
+  'eval-flow': evalFlow,
+  latency,
+  'more-traces': moreTraces,
+  'more-rows': moreRows,
+  'more-spans': moreSpans,
+  import: importTime,
+  cost,
+};
 
 function parseScale(text) {
   const scale = Number(text);

@@ -1,29 +1,30 @@
 import { storeInGenkit } from '../sides/genkit-server.js';
-import { fromSenders, storeAndScore, withTracegrade } from '../sides/tracegrade-server.js';
+import { storeAndScore, withTracegrade } from '../sides/tracegrade-server.js';
+import { fromSenders } from '../support/http.js';
 import { inTurns, scaled } from '../support/measure.js';
 import { atLeast, whole } from '../support/report.js';
 import { buildLoad } from '../workload/traces.js';
 
-export const SENDERS = 8;
+const SENDERS = 8;
 
 /** Both servers get the same warm-up, which loads their lazy modules and lets V8 compile the hot paths. */
 export function ingestionWork(traces, perRequest, { scale }) {
   const warmUp = buildLoad({ traces: scaled(1000, scale), perRequest });
-  const load = buildLoad({ first: warmUp.traces, traces: scaled(traces, scale), perRequest });
-  return { warmUp, load, senders: SENDERS };
+  const load = buildLoad({ first: warmUp.traces, traces, perRequest });
+  return { warmUp, load, send: fromSenders(SENDERS) };
 }
 
 /** Times the work on a new server. What `inspect` then finds there joins the result. */
-export function ingestInTracegrade({ warmUp, load, senders }, options, inspect) {
+export function ingestInTracegrade({ warmUp, load, send }, options, inspect) {
   return withTracegrade(options, async (server) => {
-    await storeAndScore(server, warmUp, fromSenders(senders));
-    const result = await storeAndScore(server, load, fromSenders(senders));
+    await storeAndScore(server, warmUp, send);
+    const result = await storeAndScore(server, load, send);
     return { ...result, ...(await inspect?.(server)) };
   });
 }
 
 async function compare(perRequest, target, options) {
-  const work = ingestionWork(10_000, perRequest, options);
+  const work = ingestionWork(scaled(10_000, options.scale), perRequest, options);
   const { traces } = work.load;
   const [ours, peer] = await inTurns([() => ingestInTracegrade(work, options), () => storeInGenkit(work)]);
   const rate = (seconds) => `${whole(traces / seconds)}/s`;

@@ -1,14 +1,8 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
-import {
-  fromSenders,
-  METRICS,
-  storeAndScore,
-  waitForScores,
-  withTracegrade,
-} from '../sides/tracegrade-server.js';
+import { METRICS, storeAndScore, waitForScores, withTracegrade } from '../sides/tracegrade-server.js';
 import { call, callOk } from '../support/http.js';
-import { percentile, poll, secondsOf } from '../support/measure.js';
+import { percentile, poll, scaled, secondsOf } from '../support/measure.js';
 import { whole } from '../support/report.js';
 import { traceIdOf } from '../workload/traces.js';
 import { ingestionWork } from './ingestion.js';
@@ -43,9 +37,9 @@ async function delaysOf(server, { first, bodies }) {
 }
 
 export function latency(options) {
-  const { warmUp, load, senders } = ingestionWork(20 * PER_SECOND, 1, options);
+  const { warmUp, load, send } = ingestionWork(scaled(20 * PER_SECOND, options.scale), 1, options);
   return withTracegrade(options, async (server) => {
-    await storeAndScore(server, warmUp, fromSenders(senders));
+    await storeAndScore(server, warmUp, send);
     const delays = await delaysOf(server, load);
     await waitForScores(server, load.first + load.traces);
     const [median, p95] = [percentile(delays, 0.5), percentile(delays, 0.95)];

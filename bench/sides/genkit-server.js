@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { inFolder, projectPath } from '../support/folder.js';
-import { getJson, sendAll } from '../support/http.js';
+import { getJson } from '../support/http.js';
 import { secondsOf } from '../support/measure.js';
 import { withServerProcess } from '../support/process.js';
 import { traceIdOf } from '../workload/traces.js';
@@ -11,11 +11,11 @@ const SCRIPT = projectPath('bench/sides/telemetry-server.js');
 const READY = /running on (?<url>http:\/\/127\.0\.0\.1:\d+)/;
 
 /** Times `load` into a new telemetry server, which stores a trace before it answers. */
-export function storeInGenkit({ warmUp, load, senders }) {
+export function storeInGenkit({ warmUp, load, send }) {
   return inFolder({}, (cwd) =>
     withServerProcess([SCRIPT], { cwd, ready: READY }, async ({ url }) => {
-      await sendAll(`${url}/api/otlp`, warmUp.bodies, senders);
-      const seconds = await secondsOf(() => sendAll(`${url}/api/otlp`, load.bodies, senders));
+      await send(`${url}/api/otlp`, warmUp.bodies);
+      const seconds = await secondsOf(() => send(`${url}/api/otlp`, load.bodies));
 
       const total = load.first + load.traces;
       assert.equal(

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { inFolder, projectPath } from '../support/folder.js';
-import { getJson, sendAll } from '../support/http.js';
+import { getJson } from '../support/http.js';
 import { poll } from '../support/measure.js';
 import { withServerProcess } from '../support/process.js';
 import { countAboutDogs } from '../workload/text.js';
@@ -42,7 +42,7 @@ export async function usageSince(server, before) {
   return Object.fromEntries(Object.entries(after).map(([name, count]) => [name, count - before[name]]));
 }
 
-export function readSummary({ url }) {
+function readSummary({ url }) {
   return getJson(`${url}/api/v1/summary`);
 }
 
@@ -95,8 +95,4 @@ export async function storeAndScore(server, load, send) {
   const { spans } = await getJson(`${server.url}/api/v1/traces/${traceIdOf(total - 1)}`);
   assert.equal(spans.length, 5, 'Tracegrade did not store every span.');
   return { seconds, storedSeconds: storedMs / 1000, usage };
-}
-
-export function fromSenders(senders) {
-  return (url, bodies) => sendAll(url, bodies, senders);
 }

@@ -1,4 +1,5 @@
 import { Agent, request } from 'node:http';
+import pMap from 'p-map';
 
 // `fetch` costs several times as much a request, and the load shares its cores with the servers.
 const agent = new Agent({ keepAlive: true, timeout: 120_000 });
@@ -28,11 +29,6 @@ export async function getJson(url) {
 }
 
 /** Each sender posts the next body as soon as its last one is answered. */
-export async function sendAll(url, bodies, senders) {
-  const queue = bodies.values();
-  await Promise.all(
-    Array.from({ length: senders }, async () => {
-      for (const body of queue) await callOk(url, body);
-    }),
-  );
+export function fromSenders(senders) {
+  return (url, bodies) => pMap(bodies, (body) => callOk(url, body), { concurrency: senders });
 }

@@ -4,8 +4,12 @@ export function whole(value) {
   return Math.round(value).toLocaleString('en-US');
 }
 
-export function seconds(value) {
+export function duration(value) {
   return `${value.toFixed(2)} s`;
+}
+
+export function times(ratio) {
+  return `${ratio.toFixed(2)}×`;
 }
 
 function verdict(met) {
@@ -15,7 +19,7 @@ function verdict(met) {
 /** The cells of a ratio that should reach `target`. It is rounded down, so that a miss never reads as a hit. */
 export function atLeast(ratio, target) {
   return {
-    ratio: `${(Math.floor(ratio * 100) / 100).toFixed(2)}×`,
+    ratio: times(Math.floor(ratio * 100) / 100),
     target: `at least ${target}×`,
     met: ratio >= target,
   };
@@ -23,7 +27,7 @@ export function atLeast(ratio, target) {
 
 export function atMost(ratio, target) {
   return {
-    ratio: `${(Math.ceil(ratio * 100) / 100).toFixed(2)}×`,
+    ratio: times(Math.ceil(ratio * 100) / 100),
     target: `at most ${target}×`,
     met: ratio <= target,
   };

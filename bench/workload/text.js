@@ -26,10 +26,17 @@ function sentence(seed, words) {
   return ranks.map((rank) => word(Math.floor(rank))).join(' ');
 }
 
-/** The same for the same index. Three answers in four mention dogs, so that scores can be checked. */
+/** Three answers in four, so that scores can be checked. */
+export function isAboutDogs(index) {
+  return index % 4 !== 3;
+}
+
+/** The same for the same index. */
 export function exchangeOf(index) {
-  const aboutDogs = index % 4 !== 3;
-  const facts = [`${aboutDogs ? 'Dogs' : 'Cats'} ${sentence(`a${index}`, 10)}`, sentence(`b${index}`, 10)];
+  const facts = [
+    `${isAboutDogs(index) ? 'Dogs' : 'Cats'} ${sentence(`a${index}`, 10)}`,
+    sentence(`b${index}`, 10),
+  ];
   return { question: `${sentence(`q${index}`, 9)}?`, facts, answer: `${facts[0]}.` };
 }
 

@@ -1,0 +1,42 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { useLocalProject } from '../../dist/cli/server/project.js';
+import { projectPath } from '../support/folder.js';
+import { documentSize, indexSize } from './sizes.js';
+
+const { indexes, fieldOverrides } = JSON.parse(readFileSync(projectPath('firestore.indexes.json'), 'utf8'));
+
+async function measure(db, collection) {
+  const overrides = fieldOverrides.filter(({ collectionGroup }) => collectionGroup === collection);
+  assert(
+    overrides.some(({ fieldPath }) => fieldPath === '*') &&
+      overrides.every((field) => field.indexes.length === 0),
+    `${collection} has single-field indexes, which are not costed.`,
+  );
+  const total = { documents: 0, bytes: 0, indexBytes: 0 };
+  for (const document of (await db.collection(collection).get()).docs) {
+    total.documents++;
+    total.bytes += documentSize(document.ref.path, document.data());
+    total.indexBytes += indexSize(document.ref.path, document.data(), indexes);
+  }
+  return total;
+}
+
+/** What a server's blocks and records hold, for each of its traces, read with Google's client. */
+export async function storedPerTrace({ grpcHost }) {
+  const projectId = useLocalProject(grpcHost);
+  const { Firestore } = await import('@google-cloud/firestore');
+  const db = new Firestore({ projectId });
+  try {
+    const [blocks, records] = [await measure(db, 'blocks'), await measure(db, 'traces')];
+    const traces = records.documents;
+    return {
+      documents: (blocks.documents + records.documents) / traces,
+      blockBytes: blocks.bytes / traces,
+      recordBytes: records.bytes / traces,
+      indexBytes: (blocks.indexBytes + records.indexBytes) / traces,
+    };
+  } finally {
+    await db.terminate();
+  }
+}
