@@ -25,8 +25,8 @@ function encodingOf(request: Request): Encoding | undefined {
   return (['json', 'protobuf'] as const).find((encoding) => CONTENT_TYPES[encoding] === type);
 }
 
-async function accept(services: Services, request: Request, encoding: Encoding | undefined): Promise<Buffer> {
-  await authorize(services, request.headers.authorization, 'ingest');
+/** Not async, which would keep the parsed spans alive while they are being stored. */
+function accept(services: Services, request: Request, encoding: Encoding | undefined): Promise<Buffer> {
   const format = EXPORT_PATHS.get(request.path);
   if (!format) throw new InputError('Send traces to /v1/traces, and logs to /v1/logs.', 404);
   if (request.method !== 'POST') throw new InputError('Send traces by POST.', 405);
@@ -34,8 +34,8 @@ async function accept(services: Services, request: Request, encoding: Encoding |
     throw new InputError(`Content-Type must be ${Object.values(CONTENT_TYPES).join(' or ')}.`, 415);
   const decoded =
     format === 'genkit' ? decodeGenkit(bodyOf(request)) : decodeOtlp(format, encoding, bodyOf(request));
-  await ingest(services, decoded.traces);
-  return encodeOtlpResponse(format === 'logs' ? 'logs' : 'traces', encoding, decoded);
+  const answer = encodeOtlpResponse(format === 'logs' ? 'logs' : 'traces', encoding, decoded);
+  return ingest(services, decoded.traces).then(() => answer);
 }
 
 /** Takes an export of traces or logs, and answers as OTLP/HTTP says: in the request's own encoding. */
@@ -43,6 +43,7 @@ export async function handleExport(services: Services, request: Request, respons
   const encoding = encodingOf(request);
   const contentType = { 'Content-Type': CONTENT_TYPES[encoding ?? 'json'] };
   try {
+    await authorize(services, request.headers.authorization, 'ingest');
     const body = await accept(services, request, encoding);
     response.writeHead(200, contentType).end(body);
   } catch (error) {

@@ -1,6 +1,6 @@
+import { addTo } from '../support/batches.js';
 import { millisOf } from '../traces/span.js';
 import { byRank, errorOf, type Node } from '../traces/tree.js';
-import { addTo } from '../traces/values.js';
 
 /** One request to a model, with every span that recorded it. The first is the one nearest to the app. */
 export type Call = [Node, ...Node[]];

@@ -1,6 +1,7 @@
+import { addTo } from '../support/batches.js';
 import { canonicalJson } from '../support/json.js';
 import { errorOf, type Node } from '../traces/tree.js';
-import { addTo, defined } from '../traces/values.js';
+import { defined } from '../traces/values.js';
 import type { ToolCall } from './case.js';
 import { adviceFor, recorded, type Call } from './model-calls.js';
 import { inputOf, outputOf } from './steps.js';

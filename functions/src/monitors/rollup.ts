@@ -96,37 +96,47 @@ export function rollupChanges(
   removed: CaseRecord[],
   added: CaseRecord[],
 ): { key: RollupKey; counts: Counts }[] {
-  const changes = new Map<string, { key: RollupKey; counts: Counts }>();
+  const changes = new Map<string, Counts>();
+  const countsOf = (key: RollupKey): Counts => {
+    const counts = changes.get(JSON.stringify(key)) ?? new Map<string, number>();
+    changes.set(JSON.stringify(key), counts);
+    return counts;
+  };
+  const hourOf = ({ start, flow, release, outermost }: CaseRecord): string =>
+    JSON.stringify({
+      period: 'hour',
+      start: floorTo('hour', start),
+      flow,
+      release,
+      outermost,
+    } satisfies RollupKey);
+
   for (const [cases, sign] of [
     [removed, -1],
     [added, 1],
   ] as const) {
-    const production = cases.filter(({ origin }) => origin === 'production');
-    for (const period of ['hour', 'day'] as const) {
-      const keyOf = ({ start, flow, release, outermost }: CaseRecord): string =>
-        JSON.stringify({
-          period,
-          start: floorTo(period, start),
-          flow,
-          release,
-          outermost,
-        } satisfies RollupKey);
-      for (const [key, group] of groupBy(production, keyOf)) {
-        const change = changes.get(key) ?? {
-          key: JSON.parse(key) as RollupKey,
-          counts: new Map<string, number>(),
-        };
-        changes.set(key, change);
-        countCases(group, (counter, amount) => {
-          const name = JSON.stringify(counter);
-          const net = (change.counts.get(name) ?? 0) + sign * amount;
-          if (net === 0) change.counts.delete(name);
-          else change.counts.set(name, net);
-        });
-      }
+    for (const [key, group] of groupBy(
+      cases.filter(({ origin }) => origin === 'production'),
+      hourOf,
+    )) {
+      const hour = JSON.parse(key) as RollupKey;
+      const rollups = [
+        countsOf(hour),
+        countsOf({ ...hour, period: 'day', start: floorTo('day', hour.start) }),
+      ];
+      countCases(group, (counter, amount) => {
+        const name = JSON.stringify(counter);
+        for (const counts of rollups) {
+          const net = (counts.get(name) ?? 0) + sign * amount;
+          if (net === 0) counts.delete(name);
+          else counts.set(name, net);
+        }
+      });
     }
   }
-  return [...changes.values()].filter(({ counts }) => counts.size > 0);
+  return [...changes].flatMap(([key, counts]) =>
+    counts.size > 0 ? { key: JSON.parse(key) as RollupKey, counts } : [],
+  );
 }
 
 function zeros<K extends string>(fields: readonly K[]): Record<K, number> {

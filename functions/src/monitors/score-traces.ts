@@ -108,9 +108,8 @@ export async function scoreTraces(
     ...extraction,
     cases: extraction.cases.map((found) => {
       const { selections = [], slots = [] } = plans.get(found) ?? {};
-      const scores = slots.flatMap(({ scores = [], inputHash }) =>
-        scores.map((score) => ({ ...score, inputHash })),
-      );
+      for (const { scores = [], inputHash } of slots) for (const score of scores) score.inputHash = inputHash;
+      const scores = slots.flatMap((slot) => slot.scores ?? []);
       return { found, selections, scores };
     }),
   }));

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { type Arrival, deferred, listsBlock, shouldExtractNow, withBlocks } from '../monitors/advance.js';
 import { emptyRecord, type TraceRecord } from '../monitors/record.js';
-import { decodeLine } from '../store/block-codec.js';
+import { bytesOf, decodeLine } from '../store/block-codec.js';
 import { type Block, markRecorded, readBlocks, removeFromBlock } from '../store/blocks.js';
 import { type Found, updateRecords } from '../store/update-records.js';
 import { groupBy } from '../support/batches.js';
@@ -13,13 +13,15 @@ import type { Services } from './services.js';
 export const evaluateMessageSchema = z.object({
   blockIds: z.array(z.string()).optional(),
   traceIds: z.array(z.string()).optional(),
+  /** The size of the blocks, for deciding how many messages to take together. */
+  bytes: z.number().optional(),
   /** Sent again by sweep, so it may be the one that made a shared batch fail. */
   alone: z.boolean().optional(),
 });
 export type EvaluateMessage = z.infer<typeof evaluateMessageSchema>;
 
 function arrivalOf(block: Block, traceId: string): Arrival {
-  const bytes = (block.lines.get(traceId) ?? []).reduce((sum, line) => sum + line.length, 0);
+  const bytes = bytesOf(block.lines.get(traceId) ?? []);
   return { ref: [block.id, block.receivedAt, bytes], expireAt: block.expireAt };
 }
 
@@ -29,12 +31,19 @@ function holdsEndedRoot(block: Block, traceId: string): boolean {
   );
 }
 
-function plan({ traceId, record }: Found, blocks: Block[], { pace }: Services): { next?: TraceRecord; extract: boolean } {
+function plan(
+  { traceId, record }: Found,
+  blocks: Block[],
+  { pace }: Services,
+): { next?: TraceRecord; extract: boolean } {
   const now = Date.now();
   const fresh = blocks.filter((block) => !listsBlock(record, block.id));
   const due = (record?.extractAt ?? Infinity) <= now;
   if (record?.erased || (fresh.length === 0 && !due)) return { extract: false };
-  const next = withBlocks(record ?? emptyRecord(traceId, 0), fresh.map((block) => arrivalOf(block, traceId)));
+  const next = withBlocks(
+    record ?? emptyRecord(traceId, 0),
+    fresh.map((block) => arrivalOf(block, traceId)),
+  );
   const extract = due || shouldExtractNow(next, () => fresh.some((block) => holdsEndedRoot(block, traceId)));
   return { next: extract ? next : deferred(next, pace, now), extract };
 }
@@ -58,8 +67,18 @@ export async function evaluateTraces(services: Services, messages: EvaluateMessa
     db,
     [...byTrace.keys(), ...messages.flatMap((message) => message.traceIds ?? [])],
     async (found) => {
-      const plans = found.map((each) => plan(each, (byTrace.get(each.traceId) ?? []).map(({ block }) => block), services));
-      const scored = await rescore(services, plans.flatMap(({ next, extract }) => (next && extract ? next : [])), blocks);
+      const plans = found.map((each) =>
+        plan(
+          each,
+          (byTrace.get(each.traceId) ?? []).map(({ block }) => block),
+          services,
+        ),
+      );
+      const scored = await rescore(
+        services,
+        plans.flatMap(({ next, extract }) => (next && extract ? next : [])),
+        blocks,
+      );
       return plans.map(({ next }) => next && (scored.get(next.traceId) ?? next));
     },
     (updated) => {

@@ -1,4 +1,4 @@
-import { encodeLine } from '../store/block-codec.js';
+import { bytesOf, encodeLine } from '../store/block-codec.js';
 import { writeBlocks } from '../store/blocks.js';
 import { coalesce } from '../support/coalesce.js';
 import { InputError } from '../support/errors.js';
@@ -7,40 +7,53 @@ import type { Trace } from '../traces/span.js';
 import type { EvaluateMessage } from './evaluate.js';
 import type { Services } from './services.js';
 
-/** Resolves once the traces are stored and queued. */
-export type Ingest = (traces: Trace[]) => Promise<void>;
+type Ingest = (traces: Trace[]) => Promise<void>;
 
 /** When Firestore slows down, senders are told to wait before the instance runs out of memory. */
 const MAX_BYTES_IN_FLIGHT = 128 * 2 ** 20;
 
 const ingesters = new WeakMap<Services, Ingest>();
 
-function bytesOf(lines: Buffer[]): number {
-  return lines.reduce((sum, line) => sum + line.length, 0);
-}
-
 async function store({ config, pace, db, queue }: Services, lines: Buffer[]): Promise<void> {
   const now = Date.now();
   const times = { receivedAt: now, dueAt: now + pace.overdueMs, expireAt: now + config.retention };
-  const message: EvaluateMessage = { blockIds: await writeBlocks(db, lines, times) };
+  const message: EvaluateMessage = { blockIds: await writeBlocks(db, lines, times), bytes: bytesOf(lines) };
   await queue.publish('evaluate', message);
+}
+
+/** Each trace repeats its resource, so a small request of very many traces could grow without bound. */
+function encodeWithinLimit(traces: Trace[]): Buffer[] {
+  let bytes = 0;
+  return traces.map((trace) => {
+    const line = encodeLine(trace);
+    bytes += line.length;
+    if (bytes <= MAX_BYTES_IN_FLIGHT) return line;
+    throw new InputError(
+      `With its resource on each trace, the request takes over ${MAX_BYTES_IN_FLIGHT} bytes.`,
+      413,
+    );
+  });
 }
 
 function createIngest(services: Services): Ingest {
   const redact = createRedactor(services.config.redact);
   const storeTogether = coalesce((requests: Buffer[][]) => store(services, requests.flat()), {
-    full: 400_000,
+    full: 200_000,
     weigh: bytesOf,
+    restMs: 2,
     patienceMs: 50,
   });
   let bytesInFlight = 0;
-  return async (traces) => {
-    if (traces.length === 0) return;
-    if (bytesInFlight > MAX_BYTES_IN_FLIGHT) throw new InputError('Too much is being stored at once. Try again.', 429);
-    const lines = traces.map((trace) => encodeLine(redact(trace)));
+  async function storeLines(lines: Buffer[]): Promise<void> {
     const bytes = bytesOf(lines);
     bytesInFlight += bytes;
     await storeTogether(lines).finally(() => (bytesInFlight -= bytes));
+  }
+  // Not async, which would keep the parsed spans alive while the commit is awaited.
+  return (traces) => {
+    if (bytesInFlight > MAX_BYTES_IN_FLIGHT)
+      throw new InputError('Too much is being stored at once. Try again.', 429);
+    return traces.length > 0 ? storeLines(encodeWithinLimit(traces.map(redact))) : Promise.resolve();
   };
 }
 

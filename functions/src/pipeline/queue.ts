@@ -1,4 +1,4 @@
-import type { PubSub } from '@google-cloud/pubsub';
+import type { PubSub, Topic as Publisher } from '@google-cloud/pubsub';
 import type { Deployment } from '../config/deployment.js';
 
 export type Topic = 'evaluate' | 'judge' | 'shards';
@@ -8,8 +8,8 @@ export interface Queue {
   publish(topic: Topic, message: object): Promise<void>;
 }
 
-/** The client would retry for ten minutes, and an exporter waits ten seconds. */
-const PUBLISH_TIMEOUT_MS = 5000;
+/** A caller is waiting, so nothing lingers for a batch. The client would retry for ten minutes; an exporter waits ten seconds. */
+const PUBLISH_OPTIONS = { batching: { maxMessages: 1 }, gaxOpts: { timeout: 5000 } };
 
 export function topicName({ prefix }: Deployment, topic: Topic): string {
   return `${prefix}-${topic}`;
@@ -18,11 +18,15 @@ export function topicName({ prefix }: Deployment, topic: Topic): string {
 export function openQueue(deployment: Deployment, projectId: string | undefined): Queue {
   // Loaded on first use: it is a third of a cold start, and many calls publish nothing.
   let client: Promise<PubSub> | undefined;
+  const publishers = new Map<Topic, Publisher>();
   return {
     async publish(topic, json) {
-      client ??= import('@google-cloud/pubsub').then(({ PubSub }) => new PubSub({ projectId }));
-      const options = { batching: { maxMessages: 1 }, gaxOpts: { timeout: PUBLISH_TIMEOUT_MS } };
-      await (await client).topic(topicName(deployment, topic), options).publishMessage({ json });
+      const pubsub = await (client ??= import('@google-cloud/pubsub').then(
+        ({ PubSub }) => new PubSub({ projectId }),
+      ));
+      const publisher = publishers.get(topic) ?? pubsub.topic(topicName(deployment, topic), PUBLISH_OPTIONS);
+      publishers.set(topic, publisher);
+      await publisher.publishMessage({ json });
     },
   };
 }

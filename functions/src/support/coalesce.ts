@@ -2,6 +2,8 @@ export interface CoalesceOptions<T> {
   /** A batch of this weight starts at once. */
   full: number;
   weigh: (item: T) => number;
+  /** How long after one batch has ended the next may start, so that under load each has more to share. */
+  restMs: number;
   /** How long a batch waits for those before it, so that one slow batch does not hold up the rest. */
   patienceMs: number;
 }
@@ -19,26 +21,24 @@ interface Batch<T> {
  */
 export function coalesce<T>(
   work: (items: T[]) => Promise<void>,
-  { full, weigh, patienceMs }: CoalesceOptions<T>,
+  { full, weigh, restMs, patienceMs }: CoalesceOptions<T>,
 ): (item: T) => Promise<void> {
   let waiting: Batch<T> | undefined;
-  let running = 0;
+  /** Batches that are running or resting. */
+  let busy = 0;
 
   function start(): void {
     if (!waiting) return;
     const { items, callers, timer } = waiting;
     waiting = undefined;
     clearTimeout(timer);
-    running++;
+    busy++;
     void work(items)
       .then(
         () => callers.forEach(({ resolve }) => resolve()),
         (error: unknown) => callers.forEach(({ reject }) => reject(error)),
       )
-      .finally(() => {
-        running--;
-        setImmediate(start);
-      });
+      .finally(() => setTimeout(() => --busy === 0 && start(), restMs));
   }
 
   return (item) =>
@@ -46,7 +46,7 @@ export function coalesce<T>(
       if (!waiting) {
         waiting = { items: [], weight: 0, callers: [], timer: setTimeout(start, patienceMs) };
         // Requests that have already reached the process join within this turn of the event loop.
-        if (running === 0) setImmediate(start);
+        if (busy === 0) setImmediate(start);
       }
       waiting.items.push(item);
       waiting.callers.push({ resolve, reject });

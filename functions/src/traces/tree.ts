@@ -1,7 +1,8 @@
+import { addTo } from '../support/batches.js';
 import type { Reading } from './conventions/convention.js';
 import { readSpan } from './conventions/index.js';
 import { byStart, type Span, type SpanLog, type Trace } from './span.js';
-import { addTo, textOf } from './values.js';
+import { textOf } from './values.js';
 
 /** A span with its meaning and its place in the trace. */
 export interface Node {

@@ -1,4 +1,5 @@
 // Readers for values that a sender controls. Each gives a neutral result for a value of the wrong type.
+import { addTo } from '../support/batches.js';
 import { isObject, parseJson } from '../support/json.js';
 import { MAX_PAYLOAD_DEPTH } from './limits.js';
 
@@ -61,12 +62,6 @@ export function indexed(fields: Fields, prefix: string): Fields[] {
     if (match?.[2]) addTo(groups, Number(match[1]), [match[2], fields[key]]);
   }
   return [...groups].sort(([a], [b]) => a - b).map(([, entries]) => Object.fromEntries(entries));
-}
-
-export function addTo<K, V>(groups: Map<K, V[]>, key: K, value: V): void {
-  const group = groups.get(key);
-  if (group) group.push(value);
-  else groups.set(key, [value]);
 }
 
 /** An absent field is left out, not set to `undefined`. */

@@ -5,18 +5,23 @@ import { onTopic, type TriggerContext, type Triggers } from './trigger.js';
 
 export function traceTriggers(context: TriggerContext): Triggers {
   // Messages that arrive together share their reads and commit, and so cannot conflict over a split trace.
-  const evaluateTogether = coalesce((messages: EvaluateMessage[]) => evaluateTraces(context.services(), messages), {
-    full: 8,
-    weigh: ({ blockIds = [] }) => blockIds.length,
-    patienceMs: 100,
-  });
+  const evaluateTogether = coalesce(
+    (messages: EvaluateMessage[]) => evaluateTraces(context.services(), messages),
+    {
+      full: 300_000,
+      weigh: ({ bytes = 0 }) => bytes,
+      restMs: 30,
+      patienceMs: 100,
+    },
+  );
   return {
     evaluateTraces: onTopic(
       context,
       'evaluate',
-      { memory: '2GiB', concurrency: 16, timeoutSeconds: 300, secrets: scoringSecrets(context.config) },
+      { memory: '2GiB', concurrency: 32, timeoutSeconds: 300, secrets: scoringSecrets(context.config) },
       evaluateMessageSchema,
-      (services, message) => (message.alone ? evaluateTraces(services, [message]) : evaluateTogether(message)),
+      (services, message) =>
+        message.alone ? evaluateTraces(services, [message]) : evaluateTogether(message),
     ),
   };
 }

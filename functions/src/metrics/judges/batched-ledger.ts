@@ -14,7 +14,7 @@ interface Lookup {
   clearance: Clearance;
 }
 
-const BATCH = { full: MAX_LEDGER_BATCH, weigh: () => 1, patienceMs: 50 };
+const BATCH = { full: MAX_LEDGER_BATCH, weigh: () => 1, restMs: 0, patienceMs: 50 };
 
 function unreachable(error: unknown): never {
   throw new Held({
