@@ -1,13 +1,12 @@
 import { createCatalogue } from '../../functions/src/metrics/catalogue.js';
-import { parseResults, type Results } from '../../functions/src/runs/results-file.js';
+import type { Results } from '../../functions/src/runs/results-file.js';
 import { compareRuns } from '../../functions/src/stats/compare.js';
 import { toMarkdown } from '../../functions/src/stats/markdown.js';
 import { withoutAlias } from '../../functions/src/stats/metric-names.js';
-import { readJsonFile } from '../files/read.js';
 import { writeOutputFile } from '../files/write.js';
 import { connected, type ServerOptions } from '../options.js';
 import { note, printJson } from '../output/print.js';
-import { isFileName, loadRun } from '../runs/load.js';
+import { isFileName, loadResultsFile, loadRun } from '../runs/load.js';
 import { printComparison } from './print-comparison.js';
 
 export interface CompareOptions extends ServerOptions {
@@ -36,8 +35,7 @@ async function loadBoth(
   options: ServerOptions,
 ): Promise<{ before: Results; after: Results; link?: string }> {
   if (isFileName(baseline) && isFileName(candidate)) {
-    const read = async (path: string): Promise<Results> => parseResults(await readJsonFile(path), path);
-    return { before: await read(baseline), after: await read(candidate) };
+    return { before: await loadResultsFile(baseline), after: await loadResultsFile(candidate) };
   }
   return connected(options, async ({ client, url, kind }) => {
     const [before, after] = [await loadRun(client, baseline), await loadRun(client, candidate)];

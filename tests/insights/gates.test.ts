@@ -14,6 +14,7 @@ const dataset = (output) =>
   );
 
 let server: TestServer;
+let regression;
 beforeAll(async () => {
   const cwd = tempFolder({
     'tracegrade.config.mjs': `export default { metrics: [{ name: 'dogs', score: ({ output }) => output.includes('dog') }] };`,
@@ -32,6 +33,9 @@ beforeAll(async () => {
     'dogs=1',
   );
   expect(baseline).toMatchObject({ code: 0, stdout: expect.stringContaining('passed  dogs min') });
+  const flags =
+    '--name pr --baseline main --output pr.json --junit out/gates.xml --markdown out/summary.md --json';
+  regression = await server.cli('eval:run', 'bad.json', ...flags.split(' '));
 });
 afterAll(() => server.stop());
 
@@ -40,9 +44,7 @@ const countRuns = async () => (await server.client.request('GET /api/v1/runs')).
 
 describe('gates', () => {
   it('exits 1 on a regression, with its reports written', async () => {
-    const flags =
-      '--name pr --baseline main --output pr.json --junit out/gates.xml --markdown out/summary.md --json';
-    const { code, stdout, stderr } = await server.cli('eval:run', 'bad.json', ...flags.split(' '));
+    const { code, stdout, stderr } = regression;
     expect(code).toBe(1);
     expect(JSON.parse(stdout).gates).toMatchObject([
       { gate: 'coverage', passed: false },

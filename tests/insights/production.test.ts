@@ -4,6 +4,7 @@ import { flowSpans, newId, otlp } from '../support/spans.js';
 
 const CONFIG = `export default {
   metrics: [{ name: 'dogs', score: ({ output }) => /dog/.test(output) }],
+  redact: { patterns: [/555-\\d+/] },
   monitors: [{ flow: '*', metrics: ['dogs'] }],
 };`;
 const HOUR = 3_600_000;
@@ -110,12 +111,15 @@ describe('reviews and feedback', () => {
   it('keeps feedback that comes before its trace, apart from reviews', async () => {
     const traceId = newId();
     for (const value of [true, false]) {
-      await server.client.request('POST /api/v1/feedback', { body: { traceId, value, userId: 'u1' } });
+      await server.client.request('POST /api/v1/feedback', {
+        body: { traceId, value, userId: 'u1', comment: 'Call 555-0100' },
+      });
     }
     await expect(server.trace(traceId)).rejects.toMatchObject({ status: 404 });
     await send([{ traceId, name: 'early' }]);
     const { metrics } = await get('reviews/summary', { flow: 'early', source: 'feedback' });
     expect(metrics).toMatchObject([{ metric: 'thumbs', scored: 1, mean: 0 }]);
+    expect((await server.trace(traceId)).reviews).toMatchObject([{ by: 'u1', comment: 'Call <redacted>' }]);
     expect((await get('reviews', { flow: 'early' })).cases).toEqual([]);
     expect((await get('reviews/queue', { flow: 'early' })).cases).toMatchObject([{ traceId }]);
   });

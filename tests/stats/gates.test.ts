@@ -80,6 +80,13 @@ describe('gates', () => {
     );
   });
 
+  it('shows no margin across versions of a metric', () => {
+    const values = times(100, true);
+    expect(failures({ margin: 0.05 }, run(values, { version: '2' }), run(values))).toEqual(
+      only(/has changed/),
+    );
+  });
+
   it('measures a margin in the direction of the metric', () => {
     const cost = (base) =>
       run(

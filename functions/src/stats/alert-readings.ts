@@ -70,7 +70,7 @@ function readMean({ min = -Infinity, max = Infinity, minScores }: AlertCheck, ag
     return {
       finding: 'bad',
       cause: 'app',
-      message: `${seen}, ${low ? `below ${min}` : `above ${max}`}. The metric is working: it is the app's results that miss the mark.`,
+      message: `${seen}, ${low ? `below ${min}` : `above ${max}`}. These are scores of the app's results, not failures of the metric.`,
       evidence: { key, worst: low ? 'low' : 'high' },
     };
   }

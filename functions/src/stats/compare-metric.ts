@@ -132,9 +132,7 @@ function whyUntested(
 function doubtsAbout(baseline?: Aggregate, candidate?: Aggregate): string[] {
   if (!baseline || !candidate) return [];
   const doubts = [];
-  // A file from Genkit does not say which version scored it.
-  const versions = new Set([baseline.version, candidate.version].filter((version) => version !== 'unknown'));
-  if (versions.size > 1 || baseline.versions || candidate.versions) {
+  if (versionsDiffer(baseline, candidate)) {
     doubts.push('Different versions of the metric gave these scores, which may explain a difference.');
   }
   if (baseline.coverage - candidate.coverage > MAX_COVERAGE_DROP + 1e-9) {
@@ -143,4 +141,10 @@ function doubtsAbout(baseline?: Aggregate, candidate?: Aggregate): string[] {
     );
   }
   return doubts;
+}
+
+export function versionsDiffer(baseline: Aggregate, candidate: Aggregate): boolean {
+  // A file from Genkit does not say which version scored it.
+  const known = new Set([baseline.version, candidate.version].filter((version) => version !== 'unknown'));
+  return known.size > 1 || (baseline.versions ?? candidate.versions) !== undefined;
 }

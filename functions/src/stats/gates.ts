@@ -1,6 +1,7 @@
 import { InputError } from '../support/errors.js';
 import { plural, suggest } from '../support/text.js';
 import type { Aggregate } from './aggregate.js';
+import { versionsDiffer } from './compare-metric.js';
 import type { Comparison, MetricComparison } from './comparison.js';
 import { formatInterval, formatNumber, formatP, formatShare, formatSigned } from './format.js';
 import { ROUNDING } from './intervals.js';
@@ -29,7 +30,7 @@ export interface GateResult {
   message: string;
 }
 
-export const DEFAULT_MIN_COVERAGE = 0.95;
+const DEFAULT_MIN_COVERAGE = 0.95;
 
 /** Throws an InputError for a gate that could never pass, such as one on a score that the metric does not give. */
 export function checkGates(gates: Gates, aggregates: Aggregate[], comparison?: Comparison): GateResult[] {
@@ -125,6 +126,12 @@ function judge(compared: MetricComparison, margin?: number): Pick<GateResult, 'p
     return {
       passed: verdict !== 'worse',
       message: `${finding} the baseline: ${change}, adjusted p ${formatP(compared.adjustedP)}`,
+    };
+  }
+  if (baseline && candidate && versionsDiffer(baseline, candidate)) {
+    return {
+      passed: false,
+      message: 'the metric has changed, so a margin cannot be shown. Score the baseline again',
     };
   }
   if (!interval)

@@ -6,7 +6,7 @@ import { aggregateTable, changesTable, comparisonTable, gateName, warningsOf, ty
 
 const ROWS_SHOWN = 10;
 
-export interface Report {
+interface Report {
   title: string;
   aggregates?: Aggregate[];
   gates?: GateResult[];

@@ -29,7 +29,7 @@ export const seriesSchema = z.object({
 export type Series = z.infer<typeof seriesSchema>;
 
 /** Across flows, only outermost ones count as traffic: an inner flow's time, tokens and errors are also theirs. */
-export function trafficOf(rollups: Rollup[], acrossFlows: boolean): Traffic {
+function trafficOf(rollups: Rollup[], acrossFlows: boolean): Traffic {
   const counted = rollups.filter(({ outermost }) => outermost || !acrossFlows);
   const total = (field: 'cases' | 'errors' | 'inputTokens' | 'outputTokens'): number =>
     sum(counted.map((rollup) => rollup[field]));

@@ -1,8 +1,11 @@
+import type { Config } from '../../config/config.js';
 import { emptyRecord, type TraceRecord } from '../../monitors/record.js';
 import { withoutReview, withReview, type Review, type ReviewId } from '../../stats/review.js';
 import { updateRecords } from '../../store/update-records.js';
 import { InputError } from '../../support/errors.js';
+import { asText } from '../../support/json.js';
 import { suggest } from '../../support/text.js';
+import { createRedactor } from '../../traces/redact.js';
 import type { Services } from '../services.js';
 
 /** Feedback may come before its trace. Like late spans, it is dropped if the trace was erased. */
@@ -16,6 +19,13 @@ export async function saveFeedback(
       record.erased ? undefined : { ...record, reviews: withReview(record.reviews ?? [], feedback) },
     ),
   );
+}
+
+/** Users type into a comment what they type into the app, so it passes the same rules, as a log record would. */
+function redactComment({ redact }: Config, traceId: string, comment: string): string {
+  const log = { traceId, spanId: '', name: '', time: '0', attributes: { comment } };
+  const { logs } = createRedactor(redact)({ traceId, spans: [], logs: [log] });
+  return asText(logs?.[0]?.attributes.comment);
 }
 
 export function saveReview(services: Services, traceId: string, review: Review): Promise<Review[]> {

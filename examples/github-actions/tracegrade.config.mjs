@@ -1,0 +1,3 @@
+export default {
+  metrics: [{ name: 'right_team', score: ({ output, reference }) => output === reference }],
+};
