@@ -3,7 +3,7 @@ import { scoreKey, type Score } from '../metrics/score.js';
 import { groupBy } from '../support/batches.js';
 import { figuresOf, figuresSchema } from './figures.js';
 import { medianOf, momentsOf, sum, tInterval, wilsonInterval } from './intervals.js';
-import { observe, type Observation, type Observations, type ScoredRow } from './observations.js';
+import { observe, valueOf, type Observation, type Observations, type ScoredRow } from './observations.js';
 import { addTally, countScores, emptyTally, mergeTallies, tallyScores, type Tally } from './tally.js';
 
 export const aggregateSchema = z.object({
@@ -90,9 +90,7 @@ function aggregateOf(metric: string, parts: Tally[]): Aggregate {
 
 /** The figures again, with each row as one observation however often it was repeated. */
 function perRow({ kind, mean, passRate }: Aggregate, rows: Observation[]): Partial<Aggregate> {
-  const means = (field: 'values' | 'passes'): number[] =>
-    rows.filter((row) => row[field].length > 0).map((row) => momentsOf(row[field]).mean);
-  const passes = means('passes');
+  const passes = rows.flatMap((row) => valueOf(row, 'passRate') ?? []);
   const figures = {
     observations: rows.length,
     ...(passRate && {
@@ -104,7 +102,7 @@ function perRow({ kind, mean, passRate }: Aggregate, rows: Observation[]): Parti
     }),
   };
   if (mean === null) return figures;
-  const values = means('values').sort((a, b) => a - b);
+  const values = rows.flatMap((row) => valueOf(row, 'mean') ?? []).sort((a, b) => a - b);
   if (kind === 'boolean') {
     return {
       ...figures,

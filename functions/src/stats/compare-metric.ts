@@ -3,7 +3,7 @@ import type { Aggregate } from './aggregate.js';
 import type { MetricComparison } from './comparison.js';
 import { formatShare } from './format.js';
 import { momentsOf } from './intervals.js';
-import type { Observation } from './observations.js';
+import { valueOf, type Observation } from './observations.js';
 import { differenceOf, pairedTest, type Pair } from './paired.js';
 
 /** One run's part in the comparison of one metric. */
@@ -12,7 +12,8 @@ export interface Side {
   observations?: Map<string, Observation>;
 }
 
-export interface RowValues {
+interface RowValues {
+  metric: string;
   id: string;
   baseline: number | null;
   candidate: number | null;
@@ -43,23 +44,24 @@ export function compareMetric(
   const sign = direction === 'higher' ? 1 : -1;
   const booleans = on === 'passRate' || aggregates.every((aggregate) => aggregate?.kind === 'boolean');
 
-  const valueOf = (side: Side, id: string): number | null => {
-    const values = on && side.observations?.get(id)?.[on === 'mean' ? 'values' : 'passes'];
-    return values?.length ? momentsOf(values).mean : null;
+  const valueIn = (side: Side, id: string): number | null => {
+    const observation = side.observations?.get(id);
+    return on && observation ? valueOf(observation, on) : null;
   };
   const rows = sharedIds.map((id) => ({
     id,
-    baseline: valueOf(baseline, id),
-    candidate: valueOf(candidate, id),
+    baseline: valueIn(baseline, id),
+    candidate: valueIn(candidate, id),
   }));
   const pairs = rows.flatMap((row): Pair[] =>
     row.baseline === null || row.candidate === null ? [] : [[row.baseline, row.candidate]],
   );
   const lost = rows.flatMap((row) => (row.candidate === null ? (row.baseline ?? []) : []));
   const [low, high] = booleans ? [0, 1] : rangeOf(rows.flatMap((row) => [row.baseline, row.candidate]));
-  const changed = rows
-    .map((row) => ({ ...row, gain: gainOf(row, sign / (high - low || 1)) }))
-    .filter(({ gain }) => gain !== 0);
+  const changed = rows.flatMap((row) => {
+    const gain = gainOf(row, sign / (high - low || 1));
+    return gain === 0 ? [] : { metric, id: row.id, baseline: row.baseline, candidate: row.candidate, gain };
+  });
 
   const tested = pairs.length > 0 ? pairedTest(pairs, booleans) : undefined;
   const doubts = doubtsAbout(baseline.aggregate, candidate.aggregate);
@@ -105,7 +107,7 @@ function measureOf(baseline?: Aggregate, candidate?: Aggregate): MetricCompariso
   return scored.every(({ passRate }) => passRate) ? 'passRate' : null;
 }
 
-function gainOf({ baseline, candidate }: Omit<RowValues, 'gain'>, scale: number): number {
+function gainOf({ baseline, candidate }: Pick<RowValues, 'baseline' | 'candidate'>, scale: number): number {
   if (baseline === null) return candidate === null ? 0 : 2;
   return candidate === null ? -2 : differenceOf([baseline, candidate]) * scale;
 }

@@ -104,9 +104,7 @@ function improves({ difference, direction }: MetricResult['comparison']): boolea
 }
 
 function rankRows(results: MetricResult[], sign: 1 | -1): RowChange[] {
-  const moved = results.flatMap(({ comparison: { metric }, changed }) =>
-    changed.filter(({ gain }) => gain * sign > 0).map((row) => ({ metric, ...row })),
-  );
+  const moved = results.flatMap(({ changed }) => changed.filter(({ gain }) => gain * sign > 0));
   return [...groupBy(moved, ({ id }) => id)]
     .map(([id, changes]) => ({ id, changes, size: sum(changes.map(({ gain }) => gain * sign)) }))
     .sort((a, b) => b.size - a.size)

@@ -3,12 +3,23 @@ import type { ComparedRun } from '../../stats/compare.js';
 import type { Database } from '../../store/database.js';
 import { findRun } from '../../store/runs/runs.js';
 import { readRunRows } from '../../store/runs/shards.js';
+import { InputError } from '../../support/errors.js';
 import { digest } from '../../support/hash.js';
 import { canonicalJson } from '../../support/json.js';
+import { plural } from '../../support/text.js';
+
+/** Two such runs must fit in a function's memory, beside its other requests. */
+const MAX_SCORES = 200_000;
 
 /** A finished run with only what comparing needs, so that two large ones fit in memory. */
 export async function readComparedRun(db: Database, idOrName: string): Promise<ComparedRun & { run: Run }> {
   const run = requireDone(await findRun(db, idOrName));
+  if (run.rows * run.aggregates.length > MAX_SCORES) {
+    throw new InputError(
+      `Run ${run.id} has over ${plural(MAX_SCORES, 'score')}, too many to compare here. Use \`tracegrade compare\`.`,
+      413,
+    );
+  }
   const rows = [];
   for await (const page of readRunRows(db, run.id)) {
     for (const { id, input, scores } of page) {

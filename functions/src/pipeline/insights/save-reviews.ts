@@ -9,11 +9,8 @@ import { createRedactor } from '../../traces/redact.js';
 import type { Services } from '../services.js';
 
 /** Feedback may come before its trace. Like late spans, it is dropped if the trace was erased. */
-export async function saveFeedback(
-  { config, db }: Services,
-  traceId: string,
-  feedback: Review,
-): Promise<void> {
+export async function saveFeedback({ config, db }: Services, traceId: string, given: Review): Promise<void> {
+  const feedback = { ...given, comment: given.comment && redactComment(config, traceId, given.comment) };
   await updateRecords(db, [traceId], (found) =>
     found.map(({ record = emptyRecord(traceId, Date.now() + config.retention) }) =>
       record.erased ? undefined : { ...record, reviews: withReview(record.reviews ?? [], feedback) },
