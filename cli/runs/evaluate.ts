@@ -10,6 +10,7 @@ import type { Client } from '../../sdk/client.js';
 import { loadConfig } from '../config/load.js';
 import { fetchDatasetRows } from '../datasets/rows.js';
 import { readRowsFile } from '../files/read.js';
+import { prepareGates } from '../insights/gates.js';
 import { note } from '../output/print.js';
 import type { Server } from '../server/connect.js';
 import { withAssignment } from './assign.js';
@@ -68,12 +69,13 @@ export async function evaluate(server: Server, subject: Subject, options: RunOpt
       );
     }
     if (metrics.length === 0) note('No metric was named or found, so only the outputs are recorded.');
+    const gates = await prepareGates(options, client, metrics);
     const preview = await previewAssignment(client, assignment, request, rows);
     const warnings = [...joinWarnings, ...preview.warnings];
     if (!(await approve({ ...preview, warnings }, metrics, options))) return;
 
     const usedContext = options.context && true;
     const run = { ...request, ...origin, run: tested?.id, metrics, rows: rows.length, warnings, usedContext };
-    await report(server, await carryOut(server, assignment, { run, rows, retry: false }), options);
+    await report(server, await carryOut(server, assignment, { run, rows, retry: false }), options, gates);
   });
 }

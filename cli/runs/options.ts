@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { RunRequest } from '../../functions/src/runs/run.js';
+import { addGateOptions, type GateOptions } from '../insights/gates.js';
 import { type ServerOptions, wholeNumber } from '../options.js';
 
 export interface SpendingOptions {
@@ -23,6 +24,7 @@ export interface PassOptions extends ServerOptions, SpendingOptions, OutputOptio
 export interface RunOptions
   extends
     PassOptions,
+    GateOptions,
     Pick<RunRequest, 'name' | 'map' | 'run' | 'joinOn' | 'judge' | 'repetitions' | 'commit' | 'branch'> {
   evaluators?: string[];
   batchSize?: number;
@@ -60,7 +62,7 @@ export function addRunOptions(command: Command): Command {
     "metrics, with commas between (default: the config's and the app's)",
     append,
   );
-  return addPassOptions(
+  addPassOptions(
     addRepeatable(
       command,
       '--map <input=source>',
@@ -70,13 +72,14 @@ export function addRunOptions(command: Command): Command {
     .option('--judge <model>', "another of the config's judges")
     .option(
       '--batchSize <count>',
-      'rows under way at once (default: 8 with a flow, 32 with a judge)',
+      "rows under way at once (default: 8 with a flow, else the config's budget.concurrency)",
       wholeNumber(1),
     )
     .option('--repetitions <count>', 'evaluate each row this many times', wholeNumber(1, 100))
     .option('--name <name>', 'a name for the run, by which --baseline and compare find it')
     .option('--commit <sha>', 'the commit to record (default: from git)')
     .option('--branch <name>', 'the branch to record (default: from git)');
+  return addGateOptions(command);
 }
 
 export function addJoinOptions(command: Command): Command {

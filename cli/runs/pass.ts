@@ -1,8 +1,7 @@
 // Evaluates rows where the assignment says, and leaves a run that is done.
 import { type Evaluation, evaluateRows, isSlow } from '../../functions/src/runs/evaluate.js';
-import { createInference } from '../../functions/src/runs/infer.js';
+import { createEvaluation } from '../../functions/src/runs/evaluation.js';
 import { logMetrics } from '../../functions/src/runs/logged.js';
-import { fieldsReader } from '../../functions/src/runs/plan.js';
 import type { Run, RunRow } from '../../functions/src/runs/run.js';
 import { InputError, messageOf } from '../../functions/src/support/errors.js';
 import type { Trace } from '../../functions/src/traces/span.js';
@@ -43,26 +42,6 @@ async function readTrace(client: Client, traceId: string): Promise<Trace | undef
   }
 }
 
-function evaluationOf(client: Client, assignment: Assignment, run: Run, retry: boolean): Evaluation {
-  const { config, metrics, target, serverMetrics } = assignment;
-  return {
-    metrics,
-    retry,
-    fieldsOf: fieldsReader(run),
-    concurrency: run.concurrency,
-    judging: judgingForRun(client, config, { cache: (run.repetitions ?? 1) === 1 }),
-    infer:
-      target &&
-      createInference({
-        runId: run.id,
-        target,
-        extractors: config.extractors,
-        metrics: serverMetrics.length > 0 ? [] : metrics,
-        readTrace: (traceId) => readTrace(client, traceId),
-      }),
-  };
-}
-
 /** On Ctrl-C, what is under way is finished and kept. A second one ends the command at once. */
 async function evaluateInto(upload: Upload, rows: RunRow[], evaluation: Evaluation): Promise<void> {
   let interrupted = false;
@@ -94,7 +73,7 @@ async function evaluateHere(
   handOver?: Ending['handOver'],
 ): Promise<Outcome> {
   const { client } = server;
-  const { metrics, target, versions, app } = assignment;
+  const { config, metrics, target, versions, app } = assignment;
   const resumable = typeof job.run !== 'string' && isSlow(metrics, target !== undefined);
   const upload = await beginUpload(
     client,
@@ -102,7 +81,14 @@ async function evaluateHere(
     resumable ? job.rows : [],
   );
   const { id } = upload.run;
-  const evaluation = evaluationOf(client, assignment, upload.run, job.retry);
+  const evaluation = createEvaluation(upload.run, {
+    config,
+    metrics,
+    target,
+    retry: job.retry,
+    judgingFor: (options) => judgingForRun(client, config, options),
+    readTrace: (traceId) => readTrace(client, traceId),
+  });
   let logs: Ending['logs'];
   try {
     await evaluateInto(upload, job.rows, evaluation);

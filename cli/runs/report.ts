@@ -1,5 +1,6 @@
 import type { Run } from '../../functions/src/runs/run.js';
 import { InputError, messageOf } from '../../functions/src/support/errors.js';
+import type { PreparedGates } from '../insights/check-gates.js';
 import { printJson } from '../output/print.js';
 import type { Server } from '../server/connect.js';
 import type { OutputOptions } from './options.js';
@@ -15,12 +16,12 @@ function whyWorthless({ aggregates, rows, rowsFailed, target }: Run): string | u
     : undefined;
 }
 
-/** Writes and prints a finished run, and sets the exit code. `gate` gives nothing when no gate was asked for. */
+/** Writes and prints a finished run, and sets the exit code. */
 export async function report(
   server: Server,
   outcome: Outcome,
   options: OutputOptions,
-  gate?: (outcome: Outcome) => Promise<{ passed: boolean } | undefined>,
+  gates?: PreparedGates,
 ): Promise<void> {
   const { run, rows } = outcome;
   if (options.output !== undefined) {
@@ -32,7 +33,8 @@ export async function report(
   }
   noteProblems(run, rows);
   if (!options.json) printSummary(server, run);
-  const verdict = await gate?.(outcome);
+  const checked = await gates?.check(outcome);
+  const verdict = checked?.gates && checked;
   if (options.json) printJson({ ...summaryJson(server, run), ...verdict });
   if (verdict?.passed === false) process.exitCode = 1;
   const why = verdict ? undefined : whyWorthless(run);

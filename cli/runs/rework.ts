@@ -3,6 +3,7 @@ import { requireDone, type Run } from '../../functions/src/runs/run.js';
 import { InputError } from '../../functions/src/support/errors.js';
 import { loadConfig } from '../config/load.js';
 import { fetchDataset } from '../datasets/rows.js';
+import { prepareGates } from '../insights/gates.js';
 import { print, printJson } from '../output/print.js';
 import type { Server } from '../server/connect.js';
 import { type Wish, withAssignment } from './assign.js';
@@ -24,8 +25,13 @@ export async function startOnServer(
   if (!options.wait && server.kind === 'temporary') {
     throw new InputError('--no-wait needs a server that stays: run "tracegrade start", or give --url.');
   }
-  if (!options.wait && options.output !== undefined)
-    throw new InputError('With --no-wait there are no results for --output.');
+  const { output, min, max, minCoverage, baseline, markdown } = options;
+  if (
+    !options.wait &&
+    [output, min, max, minCoverage, baseline, markdown].some((given) => given !== undefined)
+  ) {
+    throw new InputError('With --no-wait there are no results to write or to gate.');
+  }
   const dataset = source === undefined ? undefined : await fetchDataset(client, source);
   const known = (await client.request('GET /api/v1/metrics')).metrics.map(({ name }) => name);
   const body = {
@@ -34,12 +40,13 @@ export async function startOnServer(
   };
   const preview = await client.request('POST /api/v1/run-previews', { body });
   const metrics = preview.metricVersions.map(({ metric }) => metric);
+  const gates = await prepareGates(options, client, metrics);
   if (!(await approve(preview, metrics, options))) return;
 
   const started = await client.request('POST /api/v1/runs', { body });
   if (!options.wait) return options.json ? printJson(summaryJson(server, started)) : print(started.id);
   const run = await waitForRun(server, started);
-  await report(server, { run, rows: await fetchRunRows(client, run) }, options);
+  await report(server, { run, rows: await fetchRunRows(client, run) }, options, gates);
 }
 
 async function rework(

@@ -19,11 +19,9 @@ export interface Evaluation extends Work {
   /** Absent when the rows bring their outputs. */
   infer?: (row: RunRow) => Promise<RunRow>;
   judging: Judging;
-  concurrency?: number;
+  concurrency: number;
 }
 
-const TARGET_CONCURRENCY = 8;
-const SCORING_CONCURRENCY = 32;
 const ROWS_PER_BATCH = 1000;
 
 /** Whether rows wait for something outside the process. */
@@ -86,8 +84,7 @@ export function evaluateRows(
   // Slow rows go one by one, so that none waits for the slowest of a batch.
   const slow = isSlow(evaluation.metrics, evaluation.infer !== undefined);
   const size = slow ? 1 : ROWS_PER_BATCH;
-  const usual = evaluation.infer ? TARGET_CONCURRENCY : SCORING_CONCURRENCY;
-  const concurrency = slow ? (evaluation.concurrency ?? usual) : 1;
+  const concurrency = slow ? evaluation.concurrency : 1;
   function* batches(): Generator<RunRow[]> {
     for (let start = 0; start < rows.length && goOn(); start += size) yield rows.slice(start, start + size);
   }

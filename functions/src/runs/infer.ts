@@ -12,13 +12,13 @@ import type { ActionOutcome } from './reflection.js';
 import type { RunRow } from './run.js';
 import type { RunTarget } from './target.js';
 
-interface Inference {
+export interface Inference {
   runId: string;
   target: RunTarget;
   extractors: Extractors;
-  /** The metrics that will read the rows. None, where they are not all known here. */
-  metrics: NamedMetric[];
-  readTrace(traceId: string): Promise<Trace | undefined>;
+  /** Whether a metric may read what only the trace tells. */
+  needsTraces: boolean;
+  readTrace: (traceId: string) => Promise<Trace | undefined>;
 }
 
 /** OpenTelemetry's exporters send every five seconds. */
@@ -30,9 +30,9 @@ const FROM_TRACE = ['context', 'toolCalls', 'model', 'inputTokens', 'outputToken
 
 /** Gives a function that calls the target for one row, and fills the row from the answer and its trace. */
 export function createInference(inference: Inference): (row: RunRow) => Promise<RunRow> {
-  const { runId, target, extractors, metrics } = inference;
+  const { runId, target, extractors, needsTraces } = inference;
   const ownFields = [...(extractors.get(target.name)?.keys() ?? [])];
-  const worthWaiting = ownFields.length > 0 || metrics.length === 0 || metrics.some(mayReadTrace);
+  const worthWaiting = needsTraces || ownFields.length > 0;
   let misses = 0;
 
   async function caseOf({ trace, traceId }: ActionOutcome): Promise<TraceCase | undefined> {
@@ -95,7 +95,7 @@ export function createInference(inference: Inference): (row: RunRow) => Promise<
 }
 
 /** Only a built-in is known to read nothing but what it declares. */
-function mayReadTrace({ metric }: NamedMetric): boolean {
+export function mayReadTrace({ metric }: NamedMetric): boolean {
   const read = Object.entries(metric.inputs).flatMap(([name, { aliases = [] }]) => [name, ...aliases]);
   return !(metric.builtIn || metric.from) || read.some((name) => FROM_TRACE.includes(name));
 }

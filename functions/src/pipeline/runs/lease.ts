@@ -1,8 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import pLimit from 'p-limit';
-import { commit, isConflict, retryOnConflict, type Write } from '../../store/database.js';
+import pRetry from 'p-retry';
+import { commit, type Write } from '../../store/database.js';
 import { changeTaskWrite, readTask, type StoredTask, type Task } from '../../store/runs/tasks.js';
 import type { Services } from '../services.js';
+
+/** Giving up on a write means paying for its rows again, so a passing fault is waited out. */
+export const PERSISTENCE = { retries: 5, minTimeout: 50, randomize: true };
 
 /** The sole right to work on a task, so that a message which comes twice calls no flow or judge twice. */
 export interface Lease {
@@ -28,21 +32,18 @@ export async function withLease(
 
   async function attempt(fields: Partial<Task> | null, writes: Write[]): Promise<boolean> {
     if (!held) return false;
-    const conflict = await commit(db, [changeTaskWrite(db, held, fields), ...writes]).catch(
-      (error: unknown) => {
-        if (isConflict(error)) return error as Error;
-        throw error;
-      },
+    const failure = await commit(db, [changeTaskWrite(db, held, fields), ...writes]).catch(
+      (error: Error) => error,
     );
     const now = await readTask(db, taskId);
     // Not yet taken, or still ours.
     held = now?.task.holder === holder || now?.updateTime.isEqual(held.updateTime) ? now : undefined;
-    if (!conflict) return true;
+    if (!failure) return true;
     if (!held) return false;
-    // The client repeats a commit whose answer was lost, and then conflicts with itself.
+    // A commit whose answer was lost looks like one that failed.
     const { task } = held;
     if (task.holder === holder && task.dueAt === fields?.dueAt) return true;
-    throw conflict;
+    throw failure;
   }
 
   let dueAt = 0;
@@ -50,14 +51,23 @@ export async function withLease(
     inTurn(() => {
       // Always later than the last, so that it tells this commit from any other.
       dueAt = Math.max(dueAt + 1, Date.now() + pace.overdueMs);
-      return retryOnConflict(() => attempt(changes && { ...changes, dueAt }, writes));
+      return pRetry(() => attempt(changes && { ...changes, dueAt }, writes), PERSISTENCE);
     });
 
   if (!(await change({ holder }))) return;
   // A renewal that fails is made up for by the next.
   const renewal = setInterval(() => void change({}).catch(() => undefined), pace.overdueMs / 3);
   try {
-    await work({ task: found.task, isHeld: () => held !== undefined, commit: change });
+    await work({
+      task: found.task,
+      isHeld: () => held !== undefined,
+      commit: (changes, writes) =>
+        change(changes, writes).catch((error: unknown) => {
+          // It may have been stored after all, so nothing may be built on what came before it.
+          held = undefined;
+          throw error;
+        }),
+    });
   } finally {
     clearInterval(renewal);
   }

@@ -78,7 +78,7 @@ export function endWrites(db: Database, stored: StoredRun, run: Run): Write[] {
 export async function requireReopenable(db: Database, run: Run): Promise<void> {
   if (isActive(run))
     throw new InputError(`Run ${run.id} is still ${run.state}. Wait for it, or cancel it.`, 409);
-  if (run.state !== 'done' && (await countRows(db, run.id)) < run.rows) {
+  if (run.state !== 'done' && (run.rows === 0 || (await countRows(db, run.id)) < run.rows)) {
     throw new InputError(`Run ${run.id} stopped before all its rows were stored. Start a new run.`, 409);
   }
 }

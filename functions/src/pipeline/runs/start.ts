@@ -125,8 +125,6 @@ async function startPass(
 /** Goes on with what was left undone, and tries failed calls and errored scores again. */
 export function retryRun(services: Services, runId: string, context?: unknown): Promise<Run> {
   return startPass(services, runId, async (run) => {
-    if (run.rows === 0)
-      throw new InputError(`Run ${runId} stopped before it had rows. Start a new run.`, 409);
     if (run.usedContext && context === undefined) {
       throw new InputError('The run had a context, which was not kept. Give it again.');
     }

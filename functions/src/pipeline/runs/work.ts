@@ -1,4 +1,5 @@
 // What a worker does with one message: it divides a run's work, or evaluates one shard, and then passes the task on.
+import pRetry from 'p-retry';
 import {
   type Evaluation,
   evaluateRows,
@@ -6,9 +7,8 @@ import {
   REPORT_PAUSE_MS,
   rowsPerReport,
 } from '../../runs/evaluate.js';
-import { createInference } from '../../runs/infer.js';
+import { createEvaluation } from '../../runs/evaluation.js';
 import { versionsOf } from '../../runs/metrics.js';
-import { fieldsReader } from '../../runs/plan.js';
 import { previewRun } from '../../runs/preview.js';
 import { isActive, type Run, withMetrics } from '../../runs/run.js';
 import { commit, retryOnConflict } from '../../store/database.js';
@@ -29,7 +29,7 @@ import { chunk } from '../../support/batches.js';
 import { InputError } from '../../support/errors.js';
 import { judgingForRun } from '../judging/run-judging.js';
 import type { Services } from '../services.js';
-import { type Lease, withLease } from './lease.js';
+import { type Lease, PERSISTENCE, withLease } from './lease.js';
 import { ended, endWrites, publishTask } from './lifecycle.js';
 import { planRequest, resolveCode } from './request.js';
 import { summarise } from './summary.js';
@@ -46,22 +46,14 @@ async function evaluationOf(services: Services, run: Run, task: Task): Promise<E
     target: task.callsTarget ? run.target : undefined,
   };
   const { metrics, target } = await resolveCode(services, request, context);
-  return {
+  return createEvaluation(run, {
+    config,
     metrics,
+    target,
     retry: task.retry,
-    fieldsOf: fieldsReader(run),
-    concurrency: run.concurrency,
-    judging: judgingForRun(services, { cache: (run.repetitions ?? 1) === 1 }),
-    infer:
-      target &&
-      createInference({
-        runId: run.id,
-        target,
-        extractors: config.extractors,
-        metrics: metrics.length < run.metrics.length ? [] : metrics,
-        readTrace: async (traceId) => (await readTraces(db, await readRecords(db, [traceId]))).get(traceId),
-      }),
-  };
+    judgingFor: (options) => judgingForRun(services, options),
+    readTrace: async (traceId) => (await readTraces(db, await readRecords(db, [traceId]))).get(traceId),
+  });
 }
 
 /** Stores a new run's rows, and shares the shards among lanes. */
@@ -123,7 +115,7 @@ async function evaluateShard(
 
   async function save(): Promise<void> {
     if (position === saved || !lease.isHeld()) return;
-    shard = await storeShard(db, run.id, start, rows, shard);
+    shard = await pRetry(() => storeShard(db, run.id, start, rows, shard), PERSISTENCE);
     await lease.commit({ position, attempts: 0 }, [
       shardWrite(db, run.id, shard),
       progressWrite(db, run.id, position - saved),
