@@ -2,6 +2,7 @@
 import { appendEvaluation, exportResults } from '../../functions/src/runs/export.js';
 import type { Results } from '../../functions/src/runs/results-file.js';
 import { requireDone, type Run } from '../../functions/src/runs/run.js';
+import { describeValue } from '../../functions/src/stats/report.js';
 import { InputError } from '../../functions/src/support/errors.js';
 import type { RequestOf } from '../../sdk/client.js';
 import { note, plain, print, printJson } from '../output/print.js';
@@ -10,7 +11,7 @@ import type { Server } from '../server/connect.js';
 import { fetchRun, fetchRunRows } from './load.js';
 import type { OutputOptions } from './options.js';
 import { formatOf, writeResults } from './output.js';
-import { describeSource, describeValue, printSummary, summaryJson } from './summary.js';
+import { describeSource, printSummary, summaryJson } from './summary.js';
 
 export type ListQuery = NonNullable<RequestOf<'GET /api/v1/runs'>['query']>;
 

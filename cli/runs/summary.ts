@@ -3,13 +3,13 @@ import { loggedByKey } from '../../functions/src/runs/logged.js';
 import type { Run, RunRow } from '../../functions/src/runs/run.js';
 import type { Aggregate } from '../../functions/src/stats/aggregate.js';
 import { formatInterval, formatNumber, formatShare } from '../../functions/src/stats/format.js';
+import { describeValue } from '../../functions/src/stats/report.js';
 import { groupBy } from '../../functions/src/support/batches.js';
 import { cap, plural } from '../../functions/src/support/text.js';
 import { note, print } from '../output/print.js';
 import { type Cell, printTable } from '../output/table.js';
 import type { Server } from '../server/connect.js';
 
-const CATEGORIES_SHOWN = 4;
 const PROBLEMS_SHOWN = 8;
 
 export function linkTo({ kind, url }: Server, { id }: Run): string | undefined {
@@ -27,18 +27,10 @@ export function describeSource({ target, dataset, datasetVersion, file, run }: R
   return [outputs, data].filter(Boolean).join(' on ');
 }
 
-export function describeValue({ mean, categories }: Aggregate): string {
-  if (!categories) return formatNumber(mean);
-  const shown = categories
-    .slice(0, CATEGORIES_SHOWN)
-    .map(({ category, share }) => `${cap(category, 20)} ${formatShare(share)}`);
-  return shown.join(', ') + (categories.length > CATEGORIES_SHOWN ? ', …' : '');
-}
-
 function tableRow(aggregate: Aggregate): Cell[] {
-  const { metric, interval, passRate, scored, skipped, errored, versions } = aggregate;
+  const { metric, interval, passRate, scored, skipped, errored } = aggregate;
   return [
-    versions ? `${metric} (${versions.length} versions)` : metric,
+    metric,
     describeValue(aggregate),
     formatInterval(interval),
     passRate ? formatShare(passRate.rate) : '–',

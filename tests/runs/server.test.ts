@@ -5,12 +5,14 @@ import { findRunCopies } from '../../functions/src/store/runs/copies.js';
 import { taskIdOf } from '../../functions/src/store/runs/tasks.js';
 import { startModelServer } from '../support/model-server.js';
 import { startServer } from '../support/server.js';
+import { flowSpans, newId, otlp } from '../support/spans.js';
 import { aggregateOf, numbered, shouted, startFlow } from './support.js';
 
 const flow = await startFlow();
 const model = await startModelServer();
 const config = `export default {
   targets: { shout: { url: '${flow.url}' } },
+  extractors: { shout: { context: 'lookup' } },
   judge: ${JSON.stringify(model.judge)},
   metrics: [
     { name: 'length', score: ({ output }) => output.length,
@@ -204,10 +206,26 @@ test('an evaluation of a run joins its ground truth, is listed with it, and is a
   expect([first, second].map(({ runs }) => runs[0].id)).toEqual([run.id, tested.id]);
 });
 
-test('the runs that hold a copy of a trace can be named', async () => {
-  const traceId = 'ab'.repeat(16);
+test("a row waits for its flow's trace, so that extractors apply, and the run is known to hold a copy", async () => {
+  const traceId = newId();
   flow.traceIds.set('traced', traceId);
-  const run = await ended(await start({ ...viaFlow, dataset: await dataset(shouted(['plain', 'traced'])) }));
+  const run = await start({ ...viaFlow, dataset: await dataset(shouted(['plain', 'traced'])) });
+  await expect.poll(() => flow.calls.length, { interval: 20 }).toBe(2);
+  await server.send(
+    otlp(
+      flowSpans({
+        traceId,
+        name: 'shout',
+        output: '[redacted]',
+        steps: [{ name: 'lookup', output: ['a fact'] }],
+      }),
+    ),
+  );
+  await ended(run);
+  expect((await rowsOf(run)).rows).toMatchObject([
+    { output: 'PLAIN', absent: { context: 'the target named no trace.' } },
+    { output: 'TRACED', context: ['a fact'], traceIds: [traceId] },
+  ]);
   expect(await findRunCopies(db, new Set([traceId]))).toEqual([{ runId: run.id, testCaseIds: ['traced'] }]);
 });
 

@@ -68,8 +68,8 @@ async function evaluateBatch(given: RunRow[], evaluation: Evaluation): Promise<R
   let next = 0;
   return owed.map(({ row, metrics }) => {
     const kept = row.scores.filter((score) => !metrics.some(({ name }) => name === score.metric));
-    const added = metrics.flatMap(
-      ({ name }) => results[next++]?.map((score) => ({ ...score, metric: name })) ?? [],
+    const added = metrics.flatMap(({ name }) =>
+      (results[next++] ?? []).map((score) => (score.metric === name ? score : { ...score, metric: name })),
     );
     return { ...row, scores: [...kept, ...added] };
   });

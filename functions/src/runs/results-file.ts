@@ -39,29 +39,36 @@ export interface Results {
   rows: RunRow[];
 }
 
-export function toEntry({ metric, name, value, passed, reason, ...rest }: Score): Entry {
+export function toEntry(score: Score, direction?: 'lower'): Entry {
+  const { metric, name, state, value, passed, reason, version, details, judge } = score;
   return {
     evaluator: EVALUATOR_PREFIX + metric,
     score: value,
     scoreId: name,
     status: passed === undefined ? undefined : passed ? 'PASS' : 'FAIL',
-    ...(rest.state === 'errored' ? { error: reason } : { rationale: reason }),
-    ...rest,
+    rationale: state === 'errored' ? undefined : reason,
+    error: state === 'errored' ? reason : undefined,
+    state,
+    version,
+    direction,
+    details,
+    judge,
   };
 }
 
 /** A row's fields and columns. A column is renamed where the file needs its name. */
 export function fieldsInFile(row: RunRow): Record<string, unknown> {
-  const { testCaseId, input, output, error, context, reference, traceIds = [], ...others } = flatten(row);
-  const { metrics, repetition, mapped, ...columns } = others;
-  return {
-    ...{ testCaseId, repetition: row.repetition, input, output, error, context, reference, traceIds },
-    ...columns,
+  const { id, repetition, input, output, error, context, reference, traceIds = [], columns = {} } = row;
+  const fields: Record<string, unknown> = {
+    ...{ testCaseId: id, repetition, input, output, error, context, reference, traceIds },
+    ...flatten(row),
     // A mapping's values are among the columns already.
-    mapped: row.mapped ? undefined : mapped,
-    'data.metrics': metrics ?? columns['data.metrics'],
-    'data.repetition': repetition ?? columns['data.repetition'],
+    mapped: columns.mapped,
   };
+  for (const name of ['metrics', 'repetition']) {
+    if (name in columns) fields[`data.${name}`] = columns[name];
+  }
+  return Object.assign(fields, { repetition, traceIds, metrics: undefined });
 }
 
 /** The JSON text, in pieces. */
@@ -69,13 +76,10 @@ export function* formatResults({ rows, metricVersions }: Results): Generator<str
   const lower = new Set(
     metricVersions.flatMap(({ metric, direction }) => (direction === 'lower' ? metric : [])),
   );
-  const toResult = (row: RunRow): object => ({
-    ...fieldsInFile(row),
-    metrics: row.scores.map((score) => ({
-      ...toEntry(score),
-      ...(lower.has(score.metric) && { direction: 'lower' }),
-    })),
-  });
+  const toResult = (row: RunRow): object =>
+    Object.assign(fieldsInFile(row), {
+      metrics: row.scores.map((score) => toEntry(score, lower.has(score.metric) ? 'lower' : undefined)),
+    });
   const step = 500;
   yield '[';
   for (let start = 0; start < rows.length; start += step) {

@@ -9,7 +9,18 @@ import { ended } from './lifecycle.js';
 
 /** Enough of a row to count it. */
 function outline({ id, error, scores }: RunRow): RunRow {
-  return { id, error, scores: scores.map(({ reason, details, judge, ...score }) => score) };
+  return {
+    id,
+    error,
+    scores: scores.map(({ metric, name, state, value, passed, version }) => ({
+      metric,
+      name,
+      state,
+      value,
+      passed,
+      version,
+    })),
+  };
 }
 
 /** The run once it is done, with figures from its stored rows. The metrics of `work` log theirs too. */
