@@ -2,7 +2,7 @@
 // Firestore and Pub/Sub emulators, which need Java and a download. See docs/emulators.md.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -16,6 +16,8 @@ import { buildFunctionsLib } from './functions-lib.js';
 
 /** The emulator logs two lines for each turn. */
 const SCHEDULE_EVERY_MS = 10_000;
+/** Beside firebase.json, since paths in it count from its folder. */
+const EMULATED_CONFIG = '.firebase-emulated.json';
 
 const { values } = parseArgs({ options: { offline: { type: 'boolean' } } });
 const readJson = (path) => JSON.parse(readFileSync(path, 'utf8'));
@@ -46,6 +48,13 @@ function fireSchedules(manifest, deliver) {
   return { env: {}, only: [], stop: () => clearInterval(timer) };
 }
 
+/** firebase.json, with a Content-Security-Policy that also lets the UI sign in at the Auth emulator. */
+function writeEmulatedConfig({ host, port }) {
+  const text = readFileSync('firebase.json', 'utf8');
+  writeFileSync(EMULATED_CONFIG, text.replace(/(connect|frame)-src/g, `$& http://${host}:${port}`));
+  process.once('exit', () => rmSync(EMULATED_CONFIG, { force: true }));
+}
+
 Object.assign(process.env, { METADATA_SERVER_DETECTION: 'none', NO_UPDATE_NOTIFIER: '1' });
 await buildFunctionsLib();
 // The emulator's own list of triggers leaves out `retry`.
@@ -55,12 +64,13 @@ const { emulators } = readJson('firebase.json');
 const { ready, deliver } = connectToEmulator(emulators.functions, manifest);
 const events = values.offline ? await serveLocally(manifest, deliver) : fireSchedules(manifest, deliver);
 
+writeEmulatedConfig(emulators.auth);
+const flags = ['--config', EMULATED_CONFIG, '--project', PROJECT_ID, '--import', 'emulator-data'];
 const cli = createRequire(import.meta.url).resolve('firebase-tools/lib/bin/firebase.js');
-const firebase = spawn(
-  process.execPath,
-  [cli, 'emulators:start', '--project', PROJECT_ID, '--import', 'emulator-data', ...events.only],
-  { stdio: 'inherit', env: { ...process.env, ...events.env } },
-);
+const firebase = spawn(process.execPath, [cli, 'emulators:start', ...flags, ...events.only], {
+  stdio: 'inherit',
+  env: { ...process.env, ...events.env },
+});
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => firebase.kill(signal));
 void ready.then(() =>
   console.log(`Tracegrade is running at http://${emulators.hosting.host}:${emulators.hosting.port}`),

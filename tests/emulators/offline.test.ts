@@ -158,9 +158,12 @@ test('signing up grants nothing, a grant gives its role alone, and revoking ends
   await expect(again.client.request('GET /api/v1/me')).rejects.toMatchObject({ status: 403 });
 });
 
-test('Hosting sends the headers that the local server does', async () => {
+test("Hosting sends the local server's headers, and lets the UI reach the Auth emulator", async () => {
   const { headers } = await fetch(`${url}/traces/any`);
-  for (const [name, value] of Object.entries(hostingHeaders())) expect(headers.get(name)).toBe(value);
+  expect(headers.get('content-security-policy')).toContain(`connect-src http://${authHost} 'self'`);
+  for (const [name, value] of Object.entries(hostingHeaders())) {
+    expect(headers.get(name).replaceAll(` http://${authHost}`, '')).toBe(value);
+  }
 });
 
 test('sweep is fired, nothing fails, and nothing is asked of Google or the registry', async () => {
