@@ -8,9 +8,9 @@ import { addJoinOptions, addRunOptions, type RunOptions } from './options.js';
 import { addRunsCommand } from './runs-command.js';
 
 function evaluate(subject: Subject, options: RunOptions): Promise<void> {
-  return connected(options, async (server) =>
-    (await import('./evaluate.js')).evaluate(server, subject, options),
-  );
+  // Loads while a temporary server opens its database on another thread.
+  const loading = import('./evaluate.js');
+  return connected(options, async (server) => (await loading).evaluate(server, subject, options));
 }
 
 export function addRunCommands(program: Command): void {

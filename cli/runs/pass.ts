@@ -17,7 +17,7 @@ import { persistently } from './persistently.js';
 import { type Beginning, beginUpload, type Ending, type Upload } from './upload.js';
 import { waitForRun } from './wait.js';
 
-export interface Job {
+interface Job {
   run: Beginning['run'];
   rows: RunRow[];
   retry: boolean;

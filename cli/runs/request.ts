@@ -21,7 +21,12 @@ export async function requestOf(options: RunOptions, known: string[], target?: s
   const { name, map, joinOn, judge, repetitions, evaluators, batchSize } = options;
   const git = await gitPosition();
   const request = {
-    ...{ name, target, map, joinOn, judge, repetitions },
+    name,
+    target,
+    map,
+    joinOn,
+    judge,
+    repetitions,
     metrics: evaluators && metricNames(evaluators, known),
     // Genkit takes any batch size.
     concurrency: batchSize && Math.min(batchSize, MAX_CONCURRENCY),

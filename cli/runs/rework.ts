@@ -36,7 +36,10 @@ export async function startOnServer(
   const known = (await client.request('GET /api/v1/metrics')).metrics.map(({ name }) => name);
   const body = {
     ...(await requestOf(options, known, options.target)),
-    ...{ dataset: dataset?.id, datasetVersion: dataset?.version, run: options.run, context: options.context },
+    dataset: dataset?.id,
+    datasetVersion: dataset?.version,
+    run: options.run,
+    context: options.context,
   };
   const preview = await client.request('POST /api/v1/run-previews', { body });
   const metrics = preview.metricVersions.map(({ metric }) => metric);

@@ -12,7 +12,7 @@ import type { Server } from '../server/connect.js';
 
 const PROBLEMS_SHOWN = 8;
 
-export function linkTo({ kind, url }: Server, { id }: Run): string | undefined {
+function linkTo({ kind, url }: Server, { id }: Run): string | undefined {
   return kind === 'temporary' ? undefined : `${url}/runs/${encodeURIComponent(id)}`;
 }
 

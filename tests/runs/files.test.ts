@@ -83,6 +83,13 @@ test('a file that holds no results is refused by its name', () => {
   );
 });
 
+test('a status that is neither a pass nor a failure is refused, and null is none', () => {
+  const read = (status) =>
+    parseResults([{ testCaseId: 'a', metrics: [{ evaluator: 'm', score: 1, status }] }], 'out.json');
+  expect(() => read('fail')).toThrow('[0].metrics[0].status');
+  expect(read(null).rows[0].scores).toMatchObject([{ value: 1, passed: undefined }]);
+});
+
 test("an evaluation's scores are appended by id, under its name", () => {
   const results = { metricVersions: [], rows: ['a', 'b'].map((id) => ({ id, scores: [scored('m', 1)] })) };
   const evaluation = { id: 'e', name: 'graded', run: 'r', metricVersions: [] };

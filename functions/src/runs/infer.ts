@@ -68,7 +68,14 @@ export function createInference(inference: Inference): (row: RunRow) => Promise<
       input: isOwn('input') && extractorError === undefined ? cut.input : undefined,
       // The answer itself, where it will do: the trace's copy may be redacted or cut short.
       output: isOwn('output') ? cut.output : result,
-      ...{ context, reference, toolCalls, model, inputTokens, outputTokens, latencyMs, extractorError },
+      context,
+      reference,
+      toolCalls,
+      model,
+      inputTokens,
+      outputTokens,
+      latencyMs,
+      extractorError,
       absent: cut.absent,
     };
   }

@@ -21,7 +21,7 @@ export interface AppActions {
   actions: Action[];
 }
 
-export interface MetricShelf {
+interface MetricShelf {
   /** The config's own metrics and the app's evaluators: what a run gets when it names none. */
   defaults: string[];
   evaluators: string[];

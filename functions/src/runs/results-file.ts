@@ -12,14 +12,14 @@ const entrySchema = z.looseObject({
   evaluator: z.string(),
   scoreId: z.string().optional(),
   score: scoreValueSchema.nullish(),
-  status: z.string().optional(),
-  rationale: z.string().optional(),
-  error: z.string().optional(),
+  status: z.enum(['PASS', 'FAIL', 'UNKNOWN']).nullish(),
+  rationale: z.string().nullish(),
+  error: z.string().nullish(),
   state: z.enum(SCORE_STATES).optional(),
   version: z.string().optional(),
   direction: z.enum(['higher', 'lower']).optional(),
 });
-export type Entry = z.infer<typeof entrySchema>;
+type Entry = z.infer<typeof entrySchema>;
 
 const fileSchema = z.array(
   z.looseObject({
@@ -60,6 +60,7 @@ export function toEntry(score: Score, direction?: 'lower'): Entry {
 export function fieldsInFile(row: RunRow): Record<string, unknown> {
   const { id, repetition, input, output, error, context, reference, traceIds = [], columns = {} } = row;
   const fields: Record<string, unknown> = {
+    // Genkit's fields come first, in its order.
     ...{ testCaseId: id, repetition, input, output, error, context, reference, traceIds },
     ...flatten(row),
     // A mapping's values are among the columns already.
@@ -107,7 +108,8 @@ function toScore({
   const shared = { metric, name: scoreId, version };
   // Genkit marks an evaluator that threw as FAIL, which says nothing about the row.
   if (error) return { ...shared, state: 'errored', reason: error };
-  if (value !== undefined) return { ...shared, state: 'scored', value, passed, reason: rationale };
+  if (value !== undefined)
+    return { ...shared, state: 'scored', value, passed, reason: rationale ?? undefined };
   return {
     ...shared,
     state: state === 'skipped' ? state : 'errored',

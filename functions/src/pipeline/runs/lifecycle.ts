@@ -25,7 +25,14 @@ export function firstTask(
   { metrics, retry = false, callsTarget = false, context }: Pass,
 ): Task {
   return {
-    ...{ runId: id, lane: 0, runner, position: 0, end: 0, metrics, retry, callsTarget },
+    runId: id,
+    lane: 0,
+    runner,
+    position: 0,
+    end: 0,
+    metrics,
+    retry,
+    callsTarget,
     context: JSON.stringify(context) ?? null,
     holder: null,
     dueAt: Date.now() + pace.overdueMs,

@@ -85,8 +85,11 @@ async function divide(
   const stretches = chunk(shards, slow ? shards.length : Math.ceil(shards.length / MAX_LANES));
   const [first, ...others] = stretches.map((stretch, lane): Task => ({
     ...lease.task,
-    ...{ lane, position: stretch[0]?.start ?? 0, end: stretch.at(-1)?.end ?? 0 },
-    ...{ attempts: 0, dueAt: Date.now() + pace.overdueMs },
+    lane,
+    position: stretch[0]?.start ?? 0,
+    end: stretch.at(-1)?.end ?? 0,
+    attempts: 0,
+    dueAt: Date.now() + pace.overdueMs,
   }));
   if (!first) throw new InputError("The run's rows are not stored.");
   const writes = [
