@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 
 const TIME_LIMIT_MS = 15 * 60_000;
+const QUOTED_CHARACTERS = 2000;
 
 const running = new Set();
 // Ahead of the removal of the folders that they write to.
@@ -46,7 +47,7 @@ export function startNode(args, { cwd, env }) {
   const ended = once(child, 'close').then(([code, signal]) => code ?? signal);
   const failure = (status) =>
     new Error(
-      `node ${args.join(' ')} ended with ${status}:\n${(output.stdout + output.stderr).slice(-2000)}`,
+      `node ${args.join(' ')} ended with ${status}:\n${(output.stdout + output.stderr).slice(-QUOTED_CHARACTERS)}`,
     );
   return { child, output, ended, failure };
 }
@@ -66,6 +67,7 @@ export async function withServerProcess(args, { cwd, ready }, use) {
   } finally {
     child.kill('SIGTERM');
     await ended;
-    process.stderr.write(output.stderr);
+    if (output.stderr)
+      console.error(`The server's log ends with:\n${output.stderr.slice(-QUOTED_CHARACTERS)}`);
   }
 }
