@@ -18,8 +18,8 @@ export interface InitOptions {
 
 const PACKAGE_FILE = `${FUNCTIONS_FOLDER}/package.json`;
 
-function packageMentions(text: string): boolean {
-  return readFileSync(PACKAGE_FILE, 'utf8').includes(text);
+function mentions(path: string, text: string): boolean {
+  return readFileSync(path, 'utf8').includes(text);
 }
 
 /** What the user must change in files that were already there. */
@@ -28,7 +28,10 @@ function editsNeeded({ region, configPath, tarball }: Setup, existing: Deploymen
   if (existing && (existing.databaseId !== RESOURCE_NAME || existing.region !== region)) {
     edits.push(`In ${configPath}, set: deployment: { databaseId: '${RESOURCE_NAME}', region: '${region}' }`);
   }
-  if (!packageMentions(tarball)) edits.push(`In ${PACKAGE_FILE}, set: "tracegrade": "file:${tarball}"`);
+  if (!mentions(FIREBASE_FILE, `"${region}"`))
+    edits.push(`In ${FIREBASE_FILE}, set each region to ${region}`);
+  if (!mentions(PACKAGE_FILE, tarball))
+    edits.push(`In ${PACKAGE_FILE}, set: "tracegrade": "file:${tarball}"`);
   return edits;
 }
 
@@ -49,7 +52,7 @@ function printSteps({ configPath }: Setup, edits: string[]): void {
 
 /** Only adds files, and only those that are missing. */
 export async function init(options: InitOptions): Promise<void> {
-  if (existsSync(PACKAGE_FILE) && !packageMentions('"tracegrade"')) {
+  if (existsSync(PACKAGE_FILE) && !mentions(PACKAGE_FILE, '"tracegrade"')) {
     throw new InputError(`${FUNCTIONS_FOLDER}/ holds another package. Move it, and run this again.`);
   }
   const { config: configPath, genkitTools } = await locateProjectFiles(options.config);
@@ -63,7 +66,7 @@ export async function init(options: InitOptions): Promise<void> {
     ...deploymentFiles(setup),
   ]);
   const tarballPath = `${FUNCTIONS_FOLDER}/${setup.tarball}`;
-  if (!existsSync(tarballPath)) wanted.set(tarballPath, packSelf());
+  wanted.set(tarballPath, existsSync(tarballPath) ? '' : packSelf());
   const missing = new Map([...wanted].filter(([path]) => !existsSync(path)));
   createFiles(missing);
   for (const path of wanted.keys()) print(`${missing.has(path) ? 'Created' : 'Kept   '}  ${path}`);
