@@ -1,0 +1,49 @@
+// Bundles the UI into dist/web, unless nothing that went into the last bundle has changed.
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
+
+const STAMP = 'dist/web/.sources.json';
+
+const isFile = (path) => statSync(path, { throwIfNoEntry: false })?.isFile();
+
+/** `imported` are the modules that the bundle took from the rest of the project. */
+function hashSources(imported) {
+  const own = readdirSync('web', { recursive: true }).map((name) => join('web', name));
+  const hash = createHash('sha256');
+  for (const path of ['package-lock.json', 'scripts/build-web.js', ...own.sort(), ...imported]) {
+    if (isFile(path)) hash.update(path).update(readFileSync(path));
+  }
+  return hash.digest('hex');
+}
+
+export async function buildWeb() {
+  const last = existsSync(STAMP) && JSON.parse(readFileSync(STAMP, 'utf8'));
+  if (last && last.hash === hashSources(last.imported)) return;
+
+  // Under any other value, such as a test runner's, React's development build would be bundled.
+  process.env.NODE_ENV = 'production';
+  const { build } = await import('vite');
+  let imported = [];
+  const listImports = {
+    name: 'list-imports',
+    buildEnd() {
+      const paths = [...this.getModuleIds()].map((id) => relative('.', id));
+      imported = paths.filter((path) => /^(functions|sdk)\b/.test(path)).sort();
+    },
+  };
+  await build({
+    root: 'web',
+    configFile: false,
+    logLevel: 'error',
+    plugins: [listImports],
+    build: {
+      outDir: '../dist/web',
+      emptyOutDir: true,
+      // The first versions with light-dark() and nested rules.
+      target: ['chrome123', 'firefox120', 'safari17.5'],
+      license: { fileName: 'licenses.md' },
+    },
+  });
+  writeFileSync(STAMP, JSON.stringify({ imported, hash: hashSources(imported) }));
+}

@@ -1,0 +1,69 @@
+import './access.css';
+import type { ReactNode } from 'react';
+import { statusOf } from '../api/client.js';
+import { useAction, useApi } from '../api/hooks.js';
+import { Failure, Spinner } from '../components/feedback.js';
+import { CallerContext } from './caller.js';
+import { renewCredential, signOut } from './credentials.js';
+import { SignIn } from './sign-in.js';
+
+/** Shows the app to a caller who may read, and to anyone else the way in. */
+export function Gate({ children }: { children: ReactNode }): ReactNode {
+  const me = useApi('GET /api/v1/me', {}, { refetchOnWindowFocus: false });
+  const status = statusOf(me.error);
+  if (status === 401) {
+    return (
+      <Door title="Sign in">
+        <SignIn />
+      </Door>
+    );
+  }
+  if (me.error && status === 403) {
+    return (
+      <Door title="You need a role">
+        <NoRole reason={me.error.message} />
+      </Door>
+    );
+  }
+  if (me.data) return <CallerContext value={me.data}>{children}</CallerContext>;
+  if (!me.error) return <Spinner />;
+  return (
+    <Door title="Tracegrade did not answer">
+      <Failure error={me.error} retry={me.refetch} />
+    </Door>
+  );
+}
+
+function Door({ title, children }: { title: string; children: ReactNode }): ReactNode {
+  return (
+    <main className="door">
+      <title>{`${title} · Tracegrade`}</title>
+      <div className="card padded stack">
+        <img src="/icon.svg" alt="Tracegrade" width={36} height={36} />
+        <h1>{title}</h1>
+        {children}
+      </div>
+    </main>
+  );
+}
+
+function NoRole({ reason }: { reason: string }): ReactNode {
+  const check = useAction(renewCredential);
+  return (
+    <>
+      <p>{reason.replaceAll('`', '')}</p>
+      <p className="muted">
+        Signing in grants nothing by itself. Ask the project's owner for the role read, write or admin.
+      </p>
+      <Failure error={check.error} />
+      <div className="row">
+        <button className="button primary" disabled={check.isPending} onClick={() => check.mutate()}>
+          Check again
+        </button>
+        <button className="button" onClick={() => void signOut()}>
+          Sign out
+        </button>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,86 @@
+import { useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { createClient } from '../../../sdk/client.js';
+import { useAction } from '../api/hooks.js';
+import { Failure, Spinner } from '../components/feedback.js';
+import { Field, Form } from '../components/form.js';
+import { textOf } from '../lib/forms.js';
+import { loadAccounts, rememberAccount, rememberKey } from './credentials.js';
+import { hostingConfig } from './hosting.js';
+
+type Accounts = Awaited<ReturnType<typeof loadAccounts>>;
+
+export function SignIn(): ReactNode {
+  // Loaded ahead of the click, since browsers block a pop-up that opens long after one.
+  const accounts = useQuery({
+    queryKey: ['accounts'],
+    queryFn: async () => (await hostingConfig()) && loadAccounts(),
+    staleTime: 'static',
+  });
+  if (accounts.isPending) return <Spinner />;
+  return (
+    <>
+      <Failure error={accounts.error} />
+      {accounts.data && <WithAccount accounts={accounts.data} />}
+      <WithKey alone={!accounts.data} />
+    </>
+  );
+}
+
+function WithAccount({ accounts }: { accounts: Accounts }): ReactNode {
+  const signIn = useAction((attempt: () => Promise<void>) => attempt(), rememberAccount);
+  const withPassword = (form: FormData): void =>
+    signIn.mutate(() =>
+      accounts.signInWithPassword(textOf(form, 'email') ?? '', form.get('password') as string),
+    );
+  return (
+    <>
+      <button className="button" onClick={() => signIn.mutate(accounts.signInWithGoogle)}>
+        Continue with Google
+      </button>
+      <p className="divider">or</p>
+      <Form onSubmit={withPassword}>
+        <Field label="Email">
+          <input name="email" type="email" autoComplete="username" required />
+        </Field>
+        <Field label="Password">
+          <input name="password" type="password" autoComplete="current-password" required />
+        </Field>
+        <Failure error={signIn.error} />
+        <button className="button primary" disabled={signIn.isPending}>
+          Sign in
+        </button>
+      </Form>
+      <p className="divider">or</p>
+    </>
+  );
+}
+
+async function tryKey(key: string): Promise<string> {
+  if (!/^[!-~]+$/.test(key))
+    throw new Error('That is not a key: it has spaces or other characters that no key has.');
+  await createClient({ url: location.origin, key }).request('GET /api/v1/me');
+  return key;
+}
+
+function WithKey({ alone }: { alone: boolean }): ReactNode {
+  const signIn = useAction(tryKey, rememberKey);
+  return (
+    <Form onSubmit={(form) => signIn.mutate(textOf(form, 'key') ?? '')}>
+      <Field
+        label="API key"
+        hint={
+          <>
+            Kept until this tab closes. Make one with <code>tracegrade keys create --role write</code>
+          </>
+        }
+      >
+        <input name="key" type="password" autoComplete="off" required />
+      </Field>
+      <Failure error={signIn.error} />
+      <button className={alone ? 'button primary' : 'button'} disabled={signIn.isPending}>
+        Use this key
+      </button>
+    </Form>
+  );
+}

@@ -1,0 +1,112 @@
+import './dialog.css';
+import { X } from 'lucide-react';
+import { type ReactNode, useEffect, useId, useRef, useState } from 'react';
+import { useCanWrite } from '../access/caller.js';
+import { useAction } from '../api/hooks.js';
+import { Failure } from './feedback.js';
+import { Form } from './form.js';
+
+interface DialogProps {
+  title: string;
+  /** A drawer comes in from the side, and has the height for a long text. */
+  drawer?: boolean;
+  onClose: () => void;
+  children: ReactNode;
+}
+
+/** Open for as long as it is rendered. */
+export function Dialog({ title, drawer, onClose, children }: DialogProps): ReactNode {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const titleId = useId();
+  useEffect(() => {
+    const opener = document.activeElement;
+    dialog.current?.showModal();
+    dialog.current?.querySelector<HTMLElement>('input, select, textarea')?.focus();
+    return () => {
+      if (opener instanceof HTMLElement) opener.focus();
+    };
+  }, []);
+  return (
+    <dialog
+      ref={dialog}
+      className={drawer ? 'drawer' : undefined}
+      aria-labelledby={titleId}
+      onClose={onClose}
+    >
+      <header>
+        <h2 id={titleId} className="truncate">
+          {title}
+        </h2>
+        <button type="button" className="button icon" aria-label="Close" onClick={onClose}>
+          <X />
+        </button>
+      </header>
+      <div className="stack">{children}</div>
+    </dialog>
+  );
+}
+
+interface DialogButtonProps {
+  label: string;
+  icon?: ReactNode;
+  look?: 'primary' | 'danger';
+  /** The dialog's, if it is not the label. */
+  title?: string;
+  children: (close: () => void) => ReactNode;
+}
+
+export function DialogButton({ label, icon, look, title = label, children }: DialogButtonProps): ReactNode {
+  const [open, setOpen] = useState(false);
+  const close = (): void => setOpen(false);
+  return (
+    <>
+      <button type="button" className={`button ${look ?? ''}`} onClick={() => setOpen(true)}>
+        {icon}
+        {label}
+      </button>
+      {open && (
+        <Dialog title={title} onClose={close}>
+          {children(close)}
+        </Dialog>
+      )}
+    </>
+  );
+}
+
+export function ForWriters({ children }: { children: ReactNode }): ReactNode {
+  return useCanWrite() && children;
+}
+
+interface ActionFormProps<Output> {
+  submit: string;
+  look?: 'primary' | 'danger';
+  act: (form: FormData) => Promise<Output>;
+  onDone: (output: Output) => unknown;
+  /** Further buttons. */
+  extra?: ReactNode;
+  children: ReactNode;
+}
+
+/** A form that changes stored data, and shows the refusal if there is one. */
+export function ActionForm<Output>({
+  submit,
+  look = 'primary',
+  act,
+  onDone,
+  extra,
+  children,
+}: ActionFormProps<Output>): ReactNode {
+  const action = useAction(act, onDone);
+  return (
+    <Form onSubmit={action.mutate}>
+      {children}
+      <Failure error={action.error} />
+      <div className="row">
+        <button className={`button ${look}`} disabled={action.isPending}>
+          {submit}
+        </button>
+        {extra}
+      </div>
+    </Form>
+  );
+}

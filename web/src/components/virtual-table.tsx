@@ -1,0 +1,77 @@
+import { useVirtualizer } from '@tanstack/react-virtual';
+import { ArrowDown, ArrowUp } from 'lucide-react';
+import { type ReactNode, useRef } from 'react';
+import { Cells, type Column, leastWidth, moveBetweenRows, openRow } from './table.js';
+
+const ROW_HEIGHT = 38;
+
+export interface SortableColumn<Row> extends Column<Row> {
+  sorted?: 'ascending' | 'descending';
+  onSort?: () => void;
+}
+
+interface Props<Row> {
+  label: string;
+  rows: readonly Row[];
+  columns: SortableColumn<Row>[];
+  selected?: Row;
+}
+
+/** Draws only the rows in sight, each one line high. It opens at the selected row. */
+export function VirtualTable<Row>({ label, rows, columns, selected }: Props<Row>): ReactNode {
+  const scroller = useRef<HTMLDivElement>(null);
+  const virtualizer = useVirtualizer({
+    count: rows.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => ROW_HEIGHT,
+    initialOffset: () => Math.max(0, rows.indexOf(selected as Row) - 8) * ROW_HEIGHT,
+    overscan: 10,
+  });
+  const items = virtualizer.getVirtualItems();
+  const above = items[0]?.start ?? 0;
+  const below = virtualizer.getTotalSize() - (items.at(-1)?.end ?? 0);
+  return (
+    <div ref={scroller} className="card table virtual" role="region" aria-label={label} tabIndex={0}>
+      <table style={{ minWidth: leastWidth(columns) }} aria-rowcount={rows.length + 1}>
+        <thead>
+          <tr aria-rowindex={1}>
+            {columns.map(({ header, width, numeric, sorted, onSort }, index) => (
+              <th
+                key={index}
+                className={numeric ? 'numeric' : undefined}
+                style={{ width }}
+                aria-sort={sorted}
+                title={header}
+              >
+                {onSort ? (
+                  <button onClick={onSort}>
+                    <span className="truncate">{header}</span>
+                    {sorted && (sorted === 'ascending' ? <ArrowUp /> : <ArrowDown />)}
+                  </button>
+                ) : (
+                  header
+                )}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          <tr aria-hidden style={{ height: above }} />
+          {items.map(({ index }) => (
+            <tr
+              key={index}
+              style={{ height: ROW_HEIGHT }}
+              aria-rowindex={index + 2}
+              aria-current={rows[index] === selected || undefined}
+              onClick={openRow}
+              onKeyDown={moveBetweenRows}
+            >
+              <Cells row={rows[index] as Row} columns={columns} />
+            </tr>
+          ))}
+          <tr aria-hidden style={{ height: below }} />
+        </tbody>
+      </table>
+    </div>
+  );
+}

@@ -1,0 +1,82 @@
+// Whatever comes from a trace or a dataset is drawn here, as text: never as markup, a link or an image.
+import './content.css';
+import { type ReactNode, useState } from 'react';
+import { asText, isObject } from '../../../functions/src/support/json.js';
+import { cap, plural } from '../../../functions/src/support/text.js';
+import { formatValue } from '../lib/format.js';
+
+const SHOWN_CHARACTERS = 3000;
+const SHOWN_ITEMS = 20;
+
+export function Value({ value, plain }: { value: unknown; plain?: boolean }): ReactNode {
+  const [whole, setWhole] = useState(false);
+  const text = value === '' ? '""' : formatValue(value);
+  const isProse = typeof value === 'string' && value !== '';
+  return (
+    <div className={plain ? undefined : 'block'}>
+      <pre className={isProse ? 'prose' : undefined} dir={isProse ? 'auto' : undefined}>
+        {whole ? text : cap(text, SHOWN_CHARACTERS)}
+      </pre>
+      {text.length > SHOWN_CHARACTERS && (
+        <button type="button" className="link small" onClick={() => setWhole(!whole)}>
+          {whole ? 'Show less' : `Show all ${plural(text.length, 'character')}`}
+        </button>
+      )}
+    </div>
+  );
+}
+
+/** The start of a value, on one line. */
+export function Snippet({ value }: { value: unknown }): ReactNode {
+  if (value === undefined) return <span className="muted">–</span>;
+  return <span className="truncate">{value === '' ? '""' : cap(asText(value), 300)}</span>;
+}
+
+/** A list that starts with its first few items. */
+export function Items<Item>({
+  items,
+  children,
+}: {
+  items: Item[];
+  children: (item: Item) => ReactNode;
+}): ReactNode {
+  const [whole, setWhole] = useState(false);
+  return (
+    <ol className="stack tight">
+      {(whole ? items : items.slice(0, SHOWN_ITEMS)).map((item, index) => (
+        <li key={index}>{children(item)}</li>
+      ))}
+      {!whole && items.length > SHOWN_ITEMS && (
+        <li>
+          <button className="link small" onClick={() => setWhole(true)}>
+            Show all {items.length}
+          </button>
+        </li>
+      )}
+    </ol>
+  );
+}
+
+/** A document's text and what else is known of it, for the shapes that retrievers return. */
+function partsOf(document: unknown): [text: unknown, rest?: Record<string, unknown>] {
+  if (!isObject(document)) return [document];
+  for (const key of ['content', 'text', 'pageContent']) {
+    const { [key]: body, ...rest } = document;
+    const texts = [body].flat().map((part: unknown) => (isObject(part) ? part.text : part));
+    if (texts.length > 0 && texts.every((text) => typeof text === 'string')) return [texts.join('\n'), rest];
+  }
+  return [document];
+}
+
+export function Documents({ documents }: { documents: unknown[] }): ReactNode {
+  return (
+    <Items items={documents.map(partsOf)}>
+      {([text, rest = {}]) => (
+        <div className="block">
+          <Value value={text} plain />
+          {Object.keys(rest).length > 0 && <p className="mono muted">{cap(JSON.stringify(rest), 300)}</p>}
+        </div>
+      )}
+    </Items>
+  );
+}

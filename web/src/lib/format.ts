@@ -1,0 +1,51 @@
+import { formatShare } from '../../../functions/src/stats/format.js';
+
+const COMPACT = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
+const DAY = { month: 'short', day: 'numeric' } as const;
+const CLOCK = { hour: '2-digit', minute: '2-digit', hourCycle: 'h23', timeZoneName: 'short' } as const;
+const MINUTE = new Intl.DateTimeFormat('en-US', { ...DAY, ...CLOCK });
+const SECOND = new Intl.DateTimeFormat('en-US', { ...DAY, ...CLOCK, year: 'numeric', second: '2-digit' });
+const UTC_DAY = new Intl.DateTimeFormat('en-US', { ...DAY, timeZone: 'UTC' });
+
+export function formatCount(count: number): string {
+  return count.toLocaleString('en-US');
+}
+
+export function formatCompact(count: number): string {
+  return COMPACT.format(count);
+}
+
+/** A share that is not 0 never shows as 0%. */
+export function formatPercent(share: number | null): string {
+  if (share === null) return '–';
+  return share > 1e-9 && share < 0.001 ? '<0.1%' : formatShare(share);
+}
+
+export function formatDuration(ms: number | null | undefined): string {
+  if (ms === undefined || ms === null) return '–';
+  const [size, unit] = ms < 1000 ? [ms, 'ms'] : ms < 120_000 ? [ms / 1000, 's'] : [ms / 60_000, 'min'];
+  return `${Number(size.toPrecision(size < 1 ? 2 : 3))} ${unit}`;
+}
+
+/** In the browser's zone, which it names. A time of another year names that too. */
+export function formatTime(time: number): string {
+  const thisYear = new Date(time).getFullYear() === new Date().getFullYear();
+  return (thisYear ? MINUTE : SECOND).format(time);
+}
+
+export function formatExactTime(time: number): string {
+  return SECOND.format(time);
+}
+
+export function formatUtcDay(time: number): string {
+  return UTC_DAY.format(time);
+}
+
+export function toIso(time: number): string {
+  return new Date(time).toISOString();
+}
+
+/** Text as it is, and anything else as indented JSON. */
+export function formatValue(value: unknown): string {
+  return typeof value === 'string' ? value : (JSON.stringify(value, null, 2) ?? '');
+}

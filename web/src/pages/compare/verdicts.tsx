@@ -1,0 +1,93 @@
+import type { ReactNode } from 'react';
+import type { Aggregate } from '../../../../functions/src/stats/aggregate.js';
+import type { MetricComparison } from '../../../../functions/src/stats/comparison.js';
+import { formatInterval, formatP, formatSigned } from '../../../../functions/src/stats/format.js';
+import { plural } from '../../../../functions/src/support/text.js';
+import { Warnings } from '../../components/feedback.js';
+import { type Column, Table } from '../../components/table.js';
+import { formatCount } from '../../lib/format.js';
+import { Mean, VerdictBadge } from '../../scores/aggregate.js';
+
+const ORDER = ['worse', 'better', 'unclear'];
+
+function sideOf(aggregate: Aggregate | undefined): ReactNode {
+  return aggregate ? <Mean aggregate={aggregate} /> : <span className="muted">Not scored</span>;
+}
+
+/** A difference of two shares is in percentage points. */
+function Difference({
+  comparison: { on, baseline, difference, interval, pairs },
+}: {
+  comparison: MetricComparison;
+}): ReactNode {
+  if (difference === null) return <span className="muted">Nothing to compare</span>;
+  const ofShares = on === 'passRate' || baseline?.kind === 'boolean';
+  const format = (value: number | null): string =>
+    formatSigned(ofShares && value ? Number((100 * value).toPrecision(3)) : value);
+  return (
+    <div className="mean">
+      <div>
+        <strong>
+          {format(difference)}
+          {ofShares && ' points'}
+        </strong>
+        <span className="muted small">
+          {interval ? `95% CI ${formatInterval(interval, format)}` : 'no interval'}
+        </span>
+      </div>
+      <p className="muted small">
+        {on === 'passRate' && 'of the pass rate, '}over {plural(pairs, 'paired row')}
+      </p>
+    </div>
+  );
+}
+
+const COLUMNS: Column<MetricComparison>[] = [
+  {
+    header: 'Metric',
+    cell: ({ metric, direction }) => (
+      <>
+        <strong>{metric}</strong>
+        <p className="muted small">{direction} is better</p>
+      </>
+    ),
+  },
+  {
+    header: 'Verdict',
+    width: 140,
+    cell: ({ verdict, direction, adjustedP }) => (
+      <>
+        <VerdictBadge verdict={verdict} direction={direction} />
+        {adjustedP !== null && <p className="muted small">adjusted p {formatP(adjustedP)}</p>}
+      </>
+    ),
+  },
+  { header: 'Difference', width: 220, cell: (comparison) => <Difference comparison={comparison} /> },
+  { header: 'Baseline', width: 210, cell: ({ baseline }) => sideOf(baseline) },
+  { header: 'Candidate', width: 210, cell: ({ candidate }) => sideOf(candidate) },
+  {
+    header: 'Rows',
+    width: 110,
+    cell: ({ worsened, improved, lost }) => (
+      <div className="small">
+        <p>{formatCount(worsened)} worse</p>
+        <p>{formatCount(improved)} better</p>
+        {lost > 0 && <p className="warn toned">{formatCount(lost)} lost their score</p>}
+      </div>
+    ),
+  },
+];
+
+export function Verdicts({ metrics }: { metrics: MetricComparison[] }): ReactNode {
+  const sorted = metrics.toSorted((a, b) => ORDER.indexOf(a.verdict) - ORDER.indexOf(b.verdict));
+  return (
+    <>
+      <Table label="Verdicts" rows={sorted} columns={COLUMNS} keyOf={({ metric }) => metric} />
+      <Warnings
+        warnings={sorted.flatMap(({ metric, warnings }) =>
+          warnings.map((warning) => `${metric}: ${warning}`),
+        )}
+      />
+    </>
+  );
+}

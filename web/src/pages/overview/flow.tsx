@@ -1,0 +1,81 @@
+import type { ReactNode } from 'react';
+import type { Series } from '../../../../functions/src/stats/series.js';
+import { useMetricFinder } from '../../api/catalogue.js';
+import { useApi } from '../../api/hooks.js';
+import type { Timeline } from '../../charts/timeline.js';
+import { Empty, Failure } from '../../components/feedback.js';
+import { Section } from '../../components/page.js';
+import { toIso } from '../../lib/format.js';
+import { withChanges } from './changes.js';
+import { MetricCard } from './metric-card.js';
+import { REFRESH_MS } from './range.js';
+import { Regressions, Releases } from './releases.js';
+import { Traffic } from './traffic.js';
+
+export function Flow({
+  flow,
+  series,
+  timeline,
+}: {
+  flow: string;
+  series: Series;
+  timeline: Timeline;
+}): ReactNode {
+  const { period } = timeline;
+  const findMetric = useMetricFinder();
+  const split = useApi(
+    'GET /api/v1/series',
+    { query: { flow, period, from: toIso(timeline.from), split: 'release' } },
+    { refetchInterval: REFRESH_MS },
+  );
+  const releases = withChanges(split.data?.series ?? [], (metric) => findMetric(metric)?.direction);
+  // The first one may have begun before the range.
+  const markers = releases
+    .slice(1)
+    .flatMap(({ release, points: [first] }) =>
+      release && first ? { start: first.start, label: release } : [],
+    );
+  const chart = { flow, series, timeline, markers };
+  const zone = period === 'day' ? 'UTC days' : `hours in ${Intl.DateTimeFormat().resolvedOptions().timeZone}`;
+  return (
+    <>
+      <Failure error={split.error} retry={split.refetch} />
+      <Regressions flow={flow} releases={releases} />
+      <Section title="Quality" aside={`Means and 95% intervals, by ${zone}. Click a point for its traces.`}>
+        {series.total.metrics.length === 0 && <NoMonitor flow={flow} />}
+        <div className="grid">
+          {series.total.metrics.map((total) => (
+            <MetricCard key={total.metric} total={total} metric={findMetric(total.metric)} {...chart} />
+          ))}
+        </div>
+      </Section>
+      <Section title="Traffic">
+        <Traffic {...chart} />
+      </Section>
+      {releases.some(({ release }) => release) && (
+        <Section
+          title="Releases"
+          aside="Better or worse: its interval lies wholly apart from that of the release before."
+        >
+          <Releases
+            flow={flow}
+            releases={releases}
+            metrics={series.total.metrics.map(({ metric }) => metric)}
+            period={period}
+          />
+        </Section>
+      )}
+    </>
+  );
+}
+
+function NoMonitor({ flow }: { flow: string }): ReactNode {
+  return (
+    <Empty title="Nothing has scored this flow">
+      <p>
+        Add a monitor to the config. <code>tracegrade backfill</code> then applies it to the stored traces.
+      </p>
+      <pre className="block">{`monitors: [{ flow: ${JSON.stringify(flow)}, metrics: ["faithfulness"], sample: 0.1 }]`}</pre>
+    </Empty>
+  );
+}

@@ -1,0 +1,13 @@
+import type { Aggregate } from '../../../../functions/src/stats/aggregate.js';
+import { PERIOD_MS, type Period } from '../../charts/timeline.js';
+import { toIso } from '../../lib/format.js';
+import type { View } from '../../lib/view.js';
+
+export function tracesOfPeriod(flow: string, start: number, period: Period): View {
+  return { flow, origin: 'production', from: toIso(start), to: toIso(start + PERIOD_MS[period]) };
+}
+
+/** The cases that failed the metric where any did, and the worst first in any case. */
+export function evidenceOf({ metric, passRate }: Aggregate): View {
+  return { worst: metric, failing: passRate?.failed ? metric : undefined };
+}

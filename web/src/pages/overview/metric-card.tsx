@@ -1,0 +1,98 @@
+import { Link } from '@tanstack/react-router';
+import type { ReactNode } from 'react';
+import type { MetricDescription } from '../../../../functions/src/metrics/description.js';
+import type { Aggregate } from '../../../../functions/src/stats/aggregate.js';
+import type { Series } from '../../../../functions/src/stats/series.js';
+import { Shares } from '../../charts/distribution.js';
+import { TimeChart } from '../../charts/time-chart.js';
+import type { ChartPoint, Marker, Timeline } from '../../charts/timeline.js';
+import {
+  describeCounts,
+  describeInterval,
+  describeUnscored,
+  Mean,
+  PassRate,
+} from '../../scores/aggregate.js';
+import { meanFormat } from '../../scores/values.js';
+import { evidenceOf, tracesOfPeriod } from './links.js';
+
+export interface FlowChart {
+  flow: string;
+  series: Series;
+  timeline: Timeline;
+  markers: Marker[];
+}
+
+type Scored = Aggregate & { start: number };
+
+function versionsOf({ version, versions }: Aggregate): string[] {
+  return versions?.map((each) => each.version) ?? [version ?? ''];
+}
+
+function versionMarkers(periods: Scored[]): Marker[] {
+  return periods.flatMap((period, index) => {
+    const before = periods[index - 1];
+    const changed = before && versionsOf(period).some((version) => !versionsOf(before).includes(version));
+    return changed ? { start: period.start, label: 'metric changed' } : [];
+  });
+}
+
+export function MetricCard({
+  total,
+  metric,
+  flow,
+  series,
+  timeline,
+  markers,
+}: FlowChart & { total: Aggregate; metric?: MetricDescription }): ReactNode {
+  const format = meanFormat(total.kind);
+  const periods = series.points.flatMap(({ start, metrics }) =>
+    metrics.filter((each) => each.metric === total.metric).map((each) => ({ ...each, start })),
+  );
+  const points = periods.map((each): ChartPoint => ({
+    start: each.start,
+    value: each.mean,
+    interval: each.interval,
+    lines: [
+      each.mean === null ? 'No scores' : `${format(each.mean)} (${describeInterval(each)})`,
+      describeCounts(each),
+      describeUnscored(each),
+      each.versions ? 'Mixes versions of the metric' : '',
+    ],
+    traces: { ...tracesOfPeriod(flow, each.start, timeline.period), ...evidenceOf(each) },
+  }));
+  return (
+    <article className="card padded stack tight">
+      <div className="row apart">
+        <h3>
+          <Link
+            to="/metrics"
+            search={{ metric: metric?.name ?? total.metric }}
+            className="opener"
+            title={metric?.description}
+          >
+            {total.metric}
+          </Link>
+        </h3>
+        {metric && !total.categories && <span className="muted small">{metric.direction} is better</span>}
+      </div>
+      <Mean aggregate={total} big />
+      <PassRate aggregate={total} />
+      {total.categories ? (
+        <Shares
+          bins={total.categories.map(({ category, count }) => ({ label: category, count }))}
+          total={total.scored}
+        />
+      ) : (
+        <TimeChart
+          label={total.metric}
+          timeline={timeline}
+          points={points}
+          format={format}
+          range={total.kind === 'boolean' ? [0, 1] : metric?.range}
+          markers={[...markers, ...versionMarkers(periods)]}
+        />
+      )}
+    </article>
+  );
+}

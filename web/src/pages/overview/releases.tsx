@@ -1,0 +1,115 @@
+import { Link } from '@tanstack/react-router';
+import type { ReactNode } from 'react';
+import type { Aggregate } from '../../../../functions/src/stats/aggregate.js';
+import { formatInterval } from '../../../../functions/src/stats/format.js';
+import type { Period } from '../../charts/timeline.js';
+import { Notice } from '../../components/feedback.js';
+import { type Column, Table } from '../../components/table.js';
+import { formatCount, formatDuration, formatPercent, formatTime, formatUtcDay } from '../../lib/format.js';
+import { describeCounts, describeInterval, Mean, VerdictBadge } from '../../scores/aggregate.js';
+import { meanFormat } from '../../scores/values.js';
+import type { Release } from './changes.js';
+import { evidenceOf } from './links.js';
+
+const MAX_REGRESSIONS = 2;
+
+function describe(aggregate: Aggregate): string {
+  return `${meanFormat(aggregate.kind)(aggregate.mean)} (${describeInterval(aggregate)}, ${describeCounts(aggregate)})`;
+}
+
+/** The newest releases that made something worse. The table has the rest. */
+export function Regressions({ flow, releases }: { flow: string; releases: Release[] }): ReactNode {
+  return releases
+    .map(({ release, changes }) => ({
+      release: release ?? '',
+      worse: changes.filter(({ verdict }) => verdict === 'worse'),
+    }))
+    .filter(({ worse }) => worse.length > 0)
+    .slice(-MAX_REGRESSIONS)
+    .reverse()
+    .map(({ release, worse }) => (
+      <Notice key={release} tone="bad">
+        <strong>
+          Release {release} scores worse than {worse[0]?.since}
+        </strong>
+        {worse.map(({ before, after }) => (
+          <p key={after.metric}>
+            <Link to="/traces" search={{ flow, release, origin: 'production', ...evidenceOf(after) }}>
+              {after.metric}
+            </Link>{' '}
+            went from {describe(before)} to {describe(after)}
+          </p>
+        ))}
+      </Notice>
+    ));
+}
+
+export function Releases({
+  flow,
+  releases,
+  metrics,
+  period,
+}: {
+  flow: string;
+  releases: Release[];
+  metrics: string[];
+  period: Period;
+}): ReactNode {
+  const scoreColumn = (metric: string): Column<Release> => ({
+    header: metric,
+    width: 230,
+    cell({ total, changes }) {
+      const aggregate = total.metrics.find((each) => each.metric === metric);
+      const change = changes.find(({ after }) => after === aggregate);
+      if (!aggregate) return <span className="muted">No scores</span>;
+      return (
+        <Mean aggregate={aggregate}>
+          {change && <VerdictBadge verdict={change.verdict} direction={change.direction} />}
+        </Mean>
+      );
+    },
+  });
+  const columns: Column<Release>[] = [
+    {
+      header: 'Release',
+      cell: ({ release, points: [first] }) => (
+        <>
+          {release ? (
+            <Link to="/traces" search={{ flow, release, origin: 'production' }} className="opener">
+              {release}
+            </Link>
+          ) : (
+            'Not named'
+          )}
+          {first && (
+            <p className="muted small">
+              seen from {period === 'day' ? `${formatUtcDay(first.start)} UTC` : formatTime(first.start)}
+            </p>
+          )}
+        </>
+      ),
+    },
+    ...metrics.map(scoreColumn),
+    { header: 'Cases', width: 80, numeric: true, cell: ({ total }) => formatCount(total.cases) },
+    {
+      header: 'Error rate',
+      width: 130,
+      numeric: true,
+      cell: ({ total }) => (
+        <>
+          {formatPercent(total.errorRate)}
+          <p className="muted small">{formatInterval(total.errorInterval, formatPercent)}</p>
+        </>
+      ),
+    },
+    { header: 'p95', width: 90, numeric: true, cell: ({ total }) => formatDuration(total.latencyMs?.p95) },
+  ];
+  return (
+    <Table
+      label="Releases"
+      rows={releases.toReversed()}
+      columns={columns}
+      keyOf={({ release }) => release ?? ''}
+    />
+  );
+}

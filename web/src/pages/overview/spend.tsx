@@ -1,0 +1,75 @@
+import type { ReactNode } from 'react';
+import type { DailySpend, Spend } from '../../../../functions/src/metrics/judges/spend.js';
+import { plural } from '../../../../functions/src/support/text.js';
+import { client } from '../../api/client.js';
+import { useAction, useApi } from '../../api/hooks.js';
+import { TimeChart } from '../../charts/time-chart.js';
+import { type ChartPoint, PERIOD_MS } from '../../charts/timeline.js';
+import { ForWriters } from '../../components/dialog.js';
+import { Failure, Loaded } from '../../components/feedback.js';
+import { Section } from '../../components/page.js';
+import { formatCompact } from '../../lib/format.js';
+
+function tokensOf({ inputTokens, outputTokens }: Spend): number {
+  return inputTokens + outputTokens;
+}
+
+function pointOf({ day, monitors, runs }: DailySpend): ChartPoint {
+  const value = tokensOf(monitors) + tokensOf(runs);
+  const part = (name: string, spend: Spend): string =>
+    `${name}: ${formatCompact(tokensOf(spend))} in ${plural(spend.calls, 'call')}`;
+  return {
+    start: Date.parse(day),
+    value,
+    lines: [plural(value, 'token'), part('Monitors', monitors), part('Runs', runs)],
+  };
+}
+
+export function JudgeSpend({ days }: { days: number }): ReactNode {
+  const query = useApi('GET /api/v1/judging/spend', { query: { days: days + 1 } });
+  const pause = useAction(() => client.request('POST /api/v1/monitors/pause'));
+  const action = query.data && !query.data.paused && (
+    <ForWriters>
+      <button className="link" onClick={() => pause.mutate()}>
+        Pause monitors' judging
+      </button>
+    </ForWriters>
+  );
+  return (
+    <Section title="Judge spend, all flows" aside={action}>
+      <Failure error={pause.error} />
+      <Loaded query={query}>
+        {({ days: [today, ...earlier], budget }) => {
+          if (!today) return null;
+          const points = [today, ...earlier].map(pointOf).reverse();
+          const total = points.reduce((sum, { value }) => sum + (value ?? 0), 0);
+          const to = Date.parse(today.day) + PERIOD_MS.day;
+          return (
+            <div className="card padded stack tight grow">
+              <div>
+                <p>
+                  <span className="big">{formatCompact(total)}</span>{' '}
+                  <span className="muted small">tokens in {points.length} UTC days</span>
+                </p>
+                <p className="muted small">
+                  Today: monitors {formatCompact(tokensOf(today.monitors))} of{' '}
+                  {formatCompact(budget.monitorTokensPerDay)}, runs {formatCompact(tokensOf(today.runs))} of{' '}
+                  {formatCompact(budget.runTokensPerDay)}
+                </p>
+              </div>
+              {total > 0 && (
+                <TimeChart
+                  label="Judges' tokens"
+                  bars
+                  format={formatCompact}
+                  points={points}
+                  timeline={{ period: 'day', from: to - points.length * PERIOD_MS.day, to }}
+                />
+              )}
+            </div>
+          );
+        }}
+      </Loaded>
+    </Section>
+  );
+}

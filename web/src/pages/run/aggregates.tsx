@@ -1,0 +1,74 @@
+import { type ReactNode, useMemo } from 'react';
+import type { Run, RunRow } from '../../../../functions/src/runs/run.js';
+import type { Aggregate } from '../../../../functions/src/stats/aggregate.js';
+import { formatNumber } from '../../../../functions/src/stats/format.js';
+import { belongsTo } from '../../../../functions/src/stats/metric-names.js';
+import { useMetricFinder } from '../../api/catalogue.js';
+import { binsOf, Histogram, Shares } from '../../charts/distribution.js';
+import { Section } from '../../components/page.js';
+import { formatCount } from '../../lib/format.js';
+import { useView } from '../../lib/view.js';
+import { Mean, PassRate } from '../../scores/aggregate.js';
+import { findScore } from '../../scores/values.js';
+
+/** `rows` is given only once all are there: a histogram of some would mislead. */
+export function Aggregates({ run, rows }: { run: Run; rows?: RunRow[] }): ReactNode {
+  const [, setView] = useView();
+  return (
+    <Section title="Scores">
+      <div className="grid aggregates">
+        {run.aggregates.map((aggregate) => {
+          const { metric, median, sd = null, passRate } = aggregate;
+          const direction = run.metricVersions.find((each) => belongsTo(metric, each.metric))?.direction;
+          return (
+            <article key={metric} className="card padded stack tight">
+              <div className="row apart">
+                <h3>{metric}</h3>
+                {direction && aggregate.mean !== null && (
+                  <span className="muted small">{direction} is better</span>
+                )}
+              </div>
+              <Mean aggregate={aggregate} big />
+              <PassRate aggregate={aggregate} />
+              <div className="distribution stack tight">
+                <Distribution aggregate={aggregate} rows={rows} />
+                <div className="row apart muted small">
+                  {median !== undefined && `median ${formatNumber(median)} · sd ${formatNumber(sd)}`}
+                  {passRate && passRate.failed > 0 && (
+                    <button className="link" onClick={() => setView({ show: 'failing', metric })}>
+                      Show the {formatCount(passRate.failed)} that failed
+                    </button>
+                  )}
+                </div>
+              </div>
+            </article>
+          );
+        })}
+      </div>
+    </Section>
+  );
+}
+
+function Distribution({
+  aggregate: { metric, kind, categories, scored },
+  rows,
+}: {
+  aggregate: Aggregate;
+  rows?: RunRow[];
+}): ReactNode {
+  const range = useMetricFinder()(metric)?.range;
+  const bins = useMemo(() => {
+    const values = rows?.flatMap(({ scores }) => findScore(scores, metric)?.value ?? []) ?? [];
+    if (kind !== 'boolean') return binsOf(values.map(Number), range);
+    return [true, false].map((side) => ({
+      label: String(side),
+      count: values.filter((value) => value === side).length,
+    }));
+  }, [rows, metric, kind, range]);
+  if (categories)
+    return (
+      <Shares bins={categories.map(({ category, count }) => ({ label: category, count }))} total={scored} />
+    );
+  if (!rows || scored === 0) return null;
+  return kind === 'boolean' ? <Shares bins={bins} total={scored} /> : <Histogram bins={bins} />;
+}

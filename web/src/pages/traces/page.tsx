@@ -1,0 +1,150 @@
+import './traces.css';
+import { Link } from '@tanstack/react-router';
+import { RefreshCw } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { CaseRecord } from '../../../../functions/src/monitors/record.js';
+import { plural } from '../../../../functions/src/support/text.js';
+import type { ResponseOf } from '../../../../sdk/client.js';
+import { useMetricFinder } from '../../api/catalogue.js';
+import { client } from '../../api/client.js';
+import { usePages } from '../../api/hooks.js';
+import { Badge, Empty, Loaded, LoadMore } from '../../components/feedback.js';
+import { FirstTrace } from '../../components/first-trace.js';
+import { Page } from '../../components/page.js';
+import { type Column, Table } from '../../components/table.js';
+import { Snippet } from '../../content/value.js';
+import { formatDuration, formatTime } from '../../lib/format.js';
+import { useView } from '../../lib/view.js';
+import { ScoreBadges } from '../../scores/score.js';
+import { compareValues, findScore } from '../../scores/values.js';
+import { filterOf, Filters } from './filters.js';
+
+type Listed = ResponseOf<'GET /api/v1/traces'>['traces'][number] & { found?: CaseRecord };
+
+const PAGE_SIZE = 50;
+/** The worst of a few traces says little. */
+const SORTED_PAGE_SIZE = 200;
+
+function columnsOf(metric: string | undefined): Column<Listed>[] {
+  return [
+    {
+      header: 'Trace',
+      width: 200,
+      cell: ({ traceId, name, start, found }) => (
+        <>
+          <Link
+            to="/traces/$traceId"
+            params={{ traceId }}
+            search={{ case: found?.outermost === false ? found.spanId : undefined }}
+            className="opener truncate"
+          >
+            {found?.flow ?? name}
+          </Link>
+          <span className="muted small truncate">{formatTime(start)}</span>
+        </>
+      ),
+    },
+    {
+      header: 'Input and output',
+      cell: ({ found }) => (
+        <>
+          <Snippet value={found?.preview.input} />
+          <span className={found?.error === undefined ? 'muted' : 'bad toned'}>
+            <Snippet value={found?.error === undefined ? found?.preview.output : `Failed: ${found.error}`} />
+          </span>
+        </>
+      ),
+    },
+    {
+      header: 'Scores',
+      width: 340,
+      cell: ({ found, status }) => (
+        <span className="row tight">
+          {status !== 'complete' && <Badge tone="warn">{status}</Badge>}
+          {found && found.origin !== 'production' ? (
+            <Badge>from {found.origin === 'run' ? 'a run' : 'an evaluator'}</Badge>
+          ) : (
+            <ScoreBadges scores={found?.scores ?? []} first={metric} />
+          )}
+        </span>
+      ),
+    },
+    { header: 'Release', width: 96, cell: ({ found }) => <Snippet value={found?.release} /> },
+    {
+      header: 'Duration',
+      width: 96,
+      numeric: true,
+      cell: ({ found, durationMs }) => formatDuration(found?.latencyMs ?? durationMs),
+    },
+  ];
+}
+
+export function TracesPage(): ReactNode {
+  const [view] = useView();
+  const { worst } = view;
+  const filter = filterOf(view);
+  const filtered = Object.keys(filter).length > 0;
+  const limit = worst ? SORTED_PAGE_SIZE : PAGE_SIZE;
+  const pages = usePages(
+    ['traces', filter, limit],
+    (cursor) => client.request('GET /api/v1/traces', { query: { ...filter, limit, cursor } }),
+    ([first]) => !filtered && first?.traces.length === 0 && 3000,
+  );
+  const findMetric = useMetricFinder();
+  const metric = worst ?? filter.failing;
+
+  const traces = (pages.data?.pages ?? [])
+    .flatMap((page) => page.traces)
+    .map((trace): Listed => {
+      const cases = trace.cases.filter(({ flow }) => flow === (filter.flow ?? flow));
+      return { ...trace, found: cases.find(({ scores }) => metric && findScore(scores, metric)) ?? cases[0] };
+    });
+  if (worst) {
+    const descending = findMetric(worst)?.direction === 'lower';
+    const scoreOf = ({ found }: Listed): ReturnType<typeof findScore> =>
+      findScore(found?.scores ?? [], worst);
+    traces.sort((a, b) => compareValues(scoreOf(a)?.value, scoreOf(b)?.value, descending));
+  }
+  const refresh = (
+    <button className="button" disabled={pages.isFetching} onClick={() => void pages.refetch()}>
+      <RefreshCw /> Refresh
+    </button>
+  );
+  return (
+    <Page title="Traces" actions={refresh}>
+      <Filters />
+      <Loaded query={pages}>
+        {() => (
+          <>
+            {worst && pages.hasNextPage && (
+              <p className="muted small">
+                Worst first among the newest {plural(traces.length, 'trace')}. Older ones may be worse.
+              </p>
+            )}
+            {traces.length > 0 ? (
+              <div className="trace-list">
+                <Table
+                  label="Traces"
+                  rows={traces}
+                  columns={columnsOf(metric)}
+                  keyOf={({ traceId }) => traceId}
+                />
+              </div>
+            ) : filtered ? (
+              <Empty title={pages.hasNextPage ? 'None of the newest traces match' : 'No traces match'}>
+                <p>
+                  Remove a filter to see more. Traces expire after a time, while the overview's figures stay.
+                </p>
+              </Empty>
+            ) : (
+              <FirstTrace />
+            )}
+            {(traces.length > 0 || pages.hasNextPage) && (
+              <LoadMore pages={pages} shown={plural(traces.length, 'trace')} />
+            )}
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

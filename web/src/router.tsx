@@ -1,0 +1,48 @@
+import { createRootRoute, createRoute, createRouter, redirect } from '@tanstack/react-router';
+import { parseView, stringifyView, type View } from './lib/view.js';
+import { ComparePage } from './pages/compare/page.js';
+import { DatasetPage } from './pages/dataset/page.js';
+import { DatasetsPage } from './pages/datasets/page.js';
+import { MetricsPage } from './pages/metrics/page.js';
+import { NewRunPage } from './pages/new-run/page.js';
+import { OverviewPage } from './pages/overview/page.js';
+import { ReviewPage } from './pages/review/page.js';
+import { RunPage } from './pages/run/page.js';
+import { RunsPage } from './pages/runs/page.js';
+import { TracePage } from './pages/trace/page.js';
+import { TracesPage } from './pages/traces/page.js';
+import { Crash, NotFound } from './shell/dead-ends.js';
+import { Shell } from './shell/shell.js';
+
+const root = createRootRoute({ component: Shell, validateSearch: (search: View): View => search });
+const getParentRoute = (): typeof root => root;
+
+export const router = createRouter({
+  routeTree: root.addChildren([
+    createRoute({ getParentRoute, path: '/', component: OverviewPage }),
+    createRoute({ getParentRoute, path: '/traces', component: TracesPage }),
+    createRoute({ getParentRoute, path: '/traces/$traceId', component: TracePage }),
+    createRoute({ getParentRoute, path: '/datasets', component: DatasetsPage }),
+    createRoute({ getParentRoute, path: '/datasets/$datasetId', component: DatasetPage }),
+    createRoute({ getParentRoute, path: '/runs', component: RunsPage }),
+    createRoute({ getParentRoute, path: '/runs/new', component: NewRunPage }),
+    createRoute({ getParentRoute, path: '/runs/$runId', component: RunPage }),
+    createRoute({ getParentRoute, path: '/compare', component: ComparePage }),
+    createRoute({ getParentRoute, path: '/review', component: ReviewPage }),
+    createRoute({ getParentRoute, path: '/metrics', component: MetricsPage }),
+    // Where Genkit's Dev UI has its evaluations.
+    createRoute({ getParentRoute, path: '/evaluate', beforeLoad: () => redirect({ to: '/runs' }) }),
+  ]),
+  parseSearch: parseView,
+  stringifySearch: stringifyView,
+  scrollRestoration: true,
+  defaultRemountDeps: ({ params }) => params,
+  defaultNotFoundComponent: NotFound,
+  defaultErrorComponent: Crash,
+});
+
+declare module '@tanstack/react-router' {
+  interface Register {
+    router: typeof router;
+  }
+}

@@ -1,0 +1,99 @@
+import { ArrowDown, ArrowUp, Minus } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Aggregate } from '../../../functions/src/stats/aggregate.js';
+import type { Figures } from '../../../functions/src/stats/figures.js';
+import { formatInterval } from '../../../functions/src/stats/format.js';
+import { Badge } from '../components/feedback.js';
+import { formatCount, formatPercent } from '../lib/format.js';
+import { type Direction, meanFormat } from './values.js';
+
+const LOW_COVERAGE = 0.95;
+
+export function describeInterval({ kind, interval }: Figures): string {
+  return interval ? `95% CI ${formatInterval(interval, meanFormat(kind))}` : 'no interval';
+}
+
+export function describeCounts(aggregate: Figures & Pick<Aggregate, 'observations'>): string {
+  const { scored, observations = scored, coverage } = aggregate;
+  const repeated = observations !== scored ? ` (${formatCount(scored)} scores)` : '';
+  return `n = ${formatCount(observations)}${repeated} · ${formatPercent(coverage)} coverage`;
+}
+
+export function describeUnscored(figures: Figures): string {
+  return (['skipped', 'errored', 'pending'] as const)
+    .filter((state) => figures[state] > 0)
+    .map((state) => `${formatCount(figures[state])} ${state}`)
+    .join(', ');
+}
+
+function headlineOf({ kind, mean, scored, categories = [] }: Figures): string {
+  if (mean !== null) return meanFormat(kind)(mean);
+  const [commonest] = categories;
+  if (commonest) return `${formatPercent(commonest.share)} ${commonest.category}`;
+  return scored === 0 ? 'No scores' : 'No mean';
+}
+
+/** A mean is never shown without its interval, its count and its coverage. */
+export function Mean({
+  aggregate,
+  big,
+  children,
+}: {
+  aggregate: Aggregate;
+  big?: boolean;
+  children?: ReactNode;
+}): ReactNode {
+  const unscored = describeUnscored(aggregate);
+  return (
+    <div className="mean">
+      <div>
+        <strong className={big ? 'big' : undefined}>{headlineOf(aggregate)}</strong>
+        {aggregate.mean !== null && <span className="muted small">{describeInterval(aggregate)}</span>}
+        {children}
+      </div>
+      <p className={`small ${aggregate.coverage < LOW_COVERAGE ? 'warn toned' : 'muted'}`} title={unscored}>
+        {describeCounts(aggregate)}
+        {big && unscored && ` · ${unscored}`}
+      </p>
+      {aggregate.versions && <Versions versions={aggregate.versions} />}
+    </div>
+  );
+}
+
+function Versions({ versions }: { versions: NonNullable<Aggregate['versions']> }): ReactNode {
+  return (
+    <details>
+      <summary className="warn toned">Mixes {versions.length} versions of the metric</summary>
+      {versions.map((figures) => (
+        <p key={figures.version} className="small">
+          <code>{figures.version}</code> {headlineOf(figures)}, {describeInterval(figures)},{' '}
+          {describeCounts(figures)}
+        </p>
+      ))}
+    </details>
+  );
+}
+
+export function PassRate({ aggregate: { passRate, kind } }: { aggregate: Aggregate }): ReactNode {
+  if (!passRate || kind === 'boolean') return null;
+  return (
+    <p className="muted small">
+      {formatPercent(passRate.rate)} pass (95% CI {formatInterval(passRate.interval, formatPercent)})
+    </p>
+  );
+}
+
+export type Verdict = 'better' | 'worse' | 'unclear';
+
+const TONES = { better: 'good', worse: 'bad', unclear: 'neutral' } as const;
+
+/** The word says whether it is good; the arrow says which way the number moved. */
+export function VerdictBadge({ verdict, direction }: { verdict: Verdict; direction: Direction }): ReactNode {
+  const rose = (verdict === 'better') === (direction === 'higher');
+  return (
+    <Badge tone={TONES[verdict]}>
+      {verdict === 'unclear' ? <Minus /> : rose ? <ArrowUp /> : <ArrowDown />}
+      {verdict}
+    </Badge>
+  );
+}

@@ -1,0 +1,87 @@
+import './scores.css';
+import { Link } from '@tanstack/react-router';
+import { Check, Clock, TriangleAlert, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Score } from '../../../functions/src/metrics/score.js';
+import { plural } from '../../../functions/src/support/text.js';
+import { Badge, type Tone } from '../components/feedback.js';
+import { Value } from '../content/value.js';
+import { formatScore, keyOf } from './values.js';
+
+function lookOf({ state, passed }: Score): [Tone, ReactNode] {
+  if (state === 'errored') return ['warn', <TriangleAlert key="icon" />];
+  if (state === 'pending') return ['neutral', <Clock key="icon" />];
+  if (passed === undefined) return ['neutral', null];
+  return passed
+    ? ['good', <Check key="icon" role="img" aria-label="passed" />]
+    : ['bad', <X key="icon" role="img" aria-label="failed" />];
+}
+
+export function ScoreBadge({ score, named }: { score: Score; named?: boolean }): ReactNode {
+  const [tone, icon] = lookOf(score);
+  return (
+    <Badge tone={tone} title={score.reason}>
+      {icon}
+      {named && <span className="truncate small">{keyOf(score)}</span>}
+      <span className="truncate score-value">
+        {score.value === undefined ? score.state : formatScore(score.value)}
+      </span>
+    </Badge>
+  );
+}
+
+const MAX_BADGES = 3;
+
+/** The score named by `first`, then those that need attention, then a count of the rest. */
+export function ScoreBadges({ scores, first }: { scores: Score[]; first?: string }): ReactNode {
+  const rank = (score: Score): number =>
+    [
+      keyOf(score) === first,
+      score.passed === false,
+      score.state === 'errored',
+      score.state === 'scored',
+      true,
+    ].indexOf(true);
+  const sorted = scores.toSorted((a, b) => rank(a) - rank(b));
+  const rest = sorted.slice(MAX_BADGES);
+  if (scores.length === 0) return <span className="muted">No scores</span>;
+  return (
+    <span className="row tight">
+      {sorted.slice(0, MAX_BADGES).map((score) => (
+        <ScoreBadge key={keyOf(score)} score={score} named />
+      ))}
+      {rest.length > 0 && <Badge title={rest.map(keyOf).join(', ')}>+{rest.length}</Badge>}
+    </span>
+  );
+}
+
+/** Each score with its reason and evidence, the failed ones first. */
+export function ScoreItems({ scores }: { scores: Score[] }): ReactNode {
+  return scores
+    .toSorted((a, b) => Number(b.passed === false) - Number(a.passed === false))
+    .map((score, index) => (
+      <div key={index} className="stack tight">
+        <div className="row apart">
+          <Link to="/metrics" search={{ metric: score.metric }} className="opener">
+            {keyOf(score)}
+          </Link>
+          <ScoreBadge score={score} />
+        </div>
+        {score.reason && <p className="reason">{score.reason}</p>}
+        {score.details && (
+          <details>
+            <summary>Evidence</summary>
+            <Value value={score.details} />
+          </details>
+        )}
+        {score.judge && (
+          <p className="muted small">
+            Judged by {score.judge.model} ·{' '}
+            {score.judge.cached
+              ? 'from the cache'
+              : plural(score.judge.inputTokens + score.judge.outputTokens, 'token')}
+          </p>
+        )}
+      </div>
+    ));
+}

@@ -1,0 +1,44 @@
+import type { Score, ScoreValue } from '../../../functions/src/metrics/score.js';
+import type { Figures } from '../../../functions/src/stats/figures.js';
+import { formatNumber } from '../../../functions/src/stats/format.js';
+import { formatPercent } from '../lib/format.js';
+
+export type Direction = 'higher' | 'lower';
+
+/** As the server names a score. Its own function would bring zod into the bundle. */
+export function keyOf({ metric, name }: Score): string {
+  return name === undefined ? metric : `${metric}/${name}`;
+}
+
+/** A metric that gave no score on a case could not name one, so its state stands for all of its names. */
+export function findScore(scores: Score[], key: string): Score | undefined {
+  return (
+    scores.find((score) => keyOf(score) === key) ??
+    scores.find(
+      ({ metric, name, state }) => name === undefined && state !== 'scored' && key.startsWith(`${metric}/`),
+    )
+  );
+}
+
+export function formatScore(value: ScoreValue): string {
+  return typeof value === 'number' ? formatNumber(value) : String(value);
+}
+
+/** The mean of booleans is a share. */
+export function meanFormat(kind: Figures['kind'] | undefined): (mean: number | null) => string {
+  return kind === 'boolean' ? formatPercent : formatNumber;
+}
+
+/** Orders numbers, booleans or texts. What has no value comes last in either direction. */
+export function compareValues(
+  a: ScoreValue | undefined,
+  b: ScoreValue | undefined,
+  descending: boolean,
+): number {
+  if (a === undefined || b === undefined) return Number(a === undefined) - Number(b === undefined);
+  const [first, second] = descending ? [b, a] : [a, b];
+  if (typeof first !== 'string' && typeof second !== 'string') return Number(first) - Number(second);
+  return TEXT_ORDER.compare(String(first), String(second));
+}
+
+const TEXT_ORDER = new Intl.Collator('en', { numeric: true });

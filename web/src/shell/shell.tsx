@@ -1,0 +1,97 @@
+import './shell.css';
+import { Link, Outlet } from '@tanstack/react-router';
+import {
+  ChartGantt,
+  ChartLine,
+  ClipboardCheck,
+  Database,
+  FlaskConical,
+  GitCompareArrows,
+  LogOut,
+  Moon,
+  Ruler,
+  Sun,
+  SunMoon,
+} from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { useCaller } from '../access/caller.js';
+import { signOut } from '../access/credentials.js';
+import { applyTheme, savedTheme, THEMES } from './theme.js';
+
+const PAGES = [
+  { to: '/', label: 'Overview', Icon: ChartLine },
+  { to: '/traces', label: 'Traces', Icon: ChartGantt },
+  { to: '/datasets', label: 'Datasets', Icon: Database },
+  { to: '/runs', label: 'Runs', Icon: FlaskConical },
+  { to: '/compare', label: 'Compare', Icon: GitCompareArrows },
+  { to: '/review', label: 'Review', Icon: ClipboardCheck },
+  { to: '/metrics', label: 'Metrics', Icon: Ruler },
+] as const;
+
+const THEME_ICONS = { system: SunMoon, light: Sun, dark: Moon };
+
+export function Shell(): ReactNode {
+  const { name, role, local, demo } = useCaller();
+  return (
+    <div className="shell">
+      <header className="sidebar">
+        <a className="skip button" href="#content">
+          Skip to the content
+        </a>
+        <Link to="/" className="brand">
+          <img src="/icon.svg" alt="" width={24} height={24} />
+          Tracegrade
+        </Link>
+        <nav aria-label="Pages">
+          {PAGES.map(({ to, label, Icon }) => (
+            <Link key={to} to={to} activeOptions={{ exact: to === '/', includeSearch: false }}>
+              <Icon />
+              {label}
+            </Link>
+          ))}
+        </nav>
+        <div className="account">
+          <span className="truncate muted small grow" title={name}>
+            {name === undefined ? local && 'Local server' : `${name} · ${role}`}
+          </span>
+          <ThemeButton />
+          {name !== undefined && (
+            <button
+              className="button icon"
+              aria-label="Sign out"
+              title="Sign out"
+              onClick={() => void signOut()}
+            >
+              <LogOut />
+            </button>
+          )}
+        </div>
+      </header>
+      <main id="content" tabIndex={-1}>
+        {demo && (
+          <p className="demo">
+            <strong>Demo</strong> This traffic is made up. <code>tracegrade start</code> without{' '}
+            <code>--demo</code> opens your own data.
+          </p>
+        )}
+        <Outlet />
+      </main>
+    </div>
+  );
+}
+
+function ThemeButton(): ReactNode {
+  const [theme, setTheme] = useState(savedTheme);
+  const next = THEMES[THEMES.indexOf(theme) + 1] ?? THEMES[0];
+  const Icon = THEME_ICONS[theme];
+  const label = `Theme: ${theme}. Switch to ${next}`;
+  const change = (): void => {
+    applyTheme(next);
+    setTheme(next);
+  };
+  return (
+    <button className="button icon" aria-label={label} title={label} onClick={change}>
+      <Icon />
+    </button>
+  );
+}
