@@ -8,6 +8,7 @@ import { addDatasetCommands } from './datasets/commands.js';
 import { addMetricCommands } from './metrics/commands.js';
 import { addJudgingCommands } from './judging/commands.js';
 import { addInsightCommands } from './insights/commands.js';
+import { addDeployCommands } from './deploy/commands.js';
 import { ownArguments } from './options.js';
 import { note } from './output/print.js';
 import { readPackageJson } from './package.js';
@@ -47,6 +48,7 @@ for (const add of [
   addJudgingCommands,
   addInsightCommands,
   addAccessCommands,
+  addDeployCommands,
 ]) {
   add(program);
 }

@@ -3,7 +3,7 @@ import { dirname, join, relative, resolve } from 'node:path';
 import { InputError } from '../../functions/src/support/errors.js';
 
 export const GENKIT_TOOLS = 'genkit-tools.conf.js';
-const CONFIG_NAMES = ['tracegrade.config.ts', 'tracegrade.config.js', 'tracegrade.config.mjs'];
+export const CONFIG_NAMES = ['tracegrade.config.ts', 'tracegrade.config.js', 'tracegrade.config.mjs'];
 
 /** Absolute paths. Either file may be missing, and with neither the config is empty. */
 export interface ConfigFiles {

@@ -3,6 +3,7 @@ import { LOCAL_PACE } from '../../functions/src/monitors/pace.js';
 import type { LocalSettings } from '../../functions/src/pipeline/services.js';
 import { MAX_BODY_BYTES } from '../../functions/src/traces/limits.js';
 import { type Runtime, type RuntimeOptions, startRuntime } from '../../local/runtime.js';
+import { hostingHeaders } from '../deploy/firebase-json.js';
 import { packagePath, readPackageJson } from '../package.js';
 import { PROJECT_ID, useLocalProject } from './project.js';
 
@@ -25,6 +26,7 @@ export async function startLocalServer(
         { prefix: '/api', functionName: 'api' },
       ],
       publicDir: packagePath('dist/web'),
+      headers: hostingHeaders(),
       scheduleEveryMs: LOCAL_PACE.sweepEveryMs,
       maxBodyBytes: MAX_BODY_BYTES,
     }),

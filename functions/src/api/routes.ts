@@ -4,6 +4,7 @@ import { metricRoutes } from './metrics/routes.js';
 import { runRoutes } from './runs/routes.js';
 import { datasetRoutes } from './datasets/routes.js';
 import { accessRoutes } from './access/routes.js';
+import { deploymentRoutes } from './deployment/routes.js';
 import { openApiRoute } from './openapi.js';
 import { statusRoutes } from './status.js';
 import { summaryRoutes } from './summary.js';
@@ -21,6 +22,7 @@ const DESCRIBED = [
   ...metricRoutes,
   ...judgingRoutes,
   ...insightRoutes,
+  ...deploymentRoutes,
 ] as const;
 
 /** Every JSON route. Where two match a path, the earlier one answers. */

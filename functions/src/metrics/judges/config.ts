@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { isObject } from '../../support/json.js';
 
 /** A model of the AI SDK, as far as it can be told without loading the SDK. */
-interface SdkModel {
+export interface SdkModel {
   readonly specificationVersion: string;
   readonly provider: string;
   readonly modelId: string;
