@@ -34,7 +34,7 @@ function toTrace(given: object): Trace {
  */
 export async function tryTrace(config: TracegradeConfig, trace: object): Promise<Preview> {
   const parsed = parseConfig(config);
-  const redacted = createRedactor(parsed.redact)(toTrace(structuredClone(trace)));
+  const [redacted] = createRedactor(parsed.redact)([toTrace(structuredClone(trace))]) as [Trace];
   return previewTrace(mergeTrace(redacted.traceId, [redacted]), parsed, true);
 }
 

@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { emptyRecord } from '../../functions/src/monitors/record.js';
 import { readRecords } from '../../functions/src/store/records.js';
 import { readRollups } from '../../functions/src/store/rollups.js';
+import { updateRecords } from '../../functions/src/store/update-records.js';
 import { startServer, type TestServer } from '../support/server.js';
 import { flowSpans, newId, otlp } from '../support/spans.js';
 import { CONFIG } from './config.js';
@@ -144,6 +146,19 @@ test('spans that come one by one cost reads in proportion, and all end up in the
   // Extracting after each would read 1,800 blocks.
   expect((await server.usage()).reads - before.reads).toBeLessThan(1300);
   await expect.poll(async () => (await server.trace(traceId)).cases[0].scores[1].value).toBe(20);
+});
+
+test('writers of one record in one instance take turns, and none has to decide again', async () => {
+  const [db, traceId] = [server.firestore(), newId()];
+  let decisions = 0;
+  const count = ([{ record = emptyRecord(traceId, Date.now() + HOUR) }]) => {
+    decisions++;
+    return [{ ...record, extracted: { times: record.extracted.times + 1, blocks: 0 } }];
+  };
+  await Promise.all(Array.from({ length: 40 }, () => updateRecords(db, [traceId, newId()], count)));
+  const [{ extracted }] = await readRecords(db, [traceId]);
+  await db.terminate();
+  expect([extracted.times, decisions]).toEqual([40, 40]);
 });
 
 test('a hundred traces a request cost at most 1.1 reads and writes each', async () => {

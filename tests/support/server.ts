@@ -59,7 +59,7 @@ export async function startServer({ config, args = [], env, key, ...options }: S
     /** Google's own client, as any other program would connect. */
     firestore(databaseId?: string) {
       process.env.FIRESTORE_EMULATOR_HOST = grpcHost;
-      return new Firestore({ projectId: 'demo-tracegrade', databaseId });
+      return new Firestore({ projectId: 'demo-tracegrade', databaseId, ignoreUndefinedProperties: true });
     },
     async stop(signal: NodeJS.Signals = 'SIGTERM') {
       child.kill(signal);

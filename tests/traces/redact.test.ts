@@ -3,8 +3,9 @@ import { describe, expect, test } from 'vitest';
 import { createRedactor, redactSchema } from '../../functions/src/traces/redact.js';
 import { caseOf, listCaptures, merge, partsOf, span, traceOf } from './captures.js';
 
+const redactorOf = (options?) => (trace) => createRedactor(options)([trace])[0];
 const redacted = (value, options?, key = 'a') =>
-  createRedactor(options)(traceOf(span(1, null, { [key]: value }))).spans[0].attributes[key];
+  redactorOf(options)(traceOf(span(1, null, { [key]: value }))).spans[0].attributes[key];
 
 // Put together here, so that no scanner takes this file for a leak.
 const KEY = `sk-proj-${'a1B2'.repeat(8)}`;
@@ -13,7 +14,7 @@ const pem = (edge: string) => `-----${edge} PRIVATE KEY-----`;
 
 describe('credentials', () => {
   test("the authorization header in Genkit's context is hidden", () => {
-    const [{ attributes }] = createRedactor()(merge(partsOf('genkit/auth/otlp.json'))).spans;
+    const [{ attributes }] = redactorOf()(merge(partsOf('genkit/auth/otlp.json'))).spans;
     expect(JSON.parse(attributes['genkit:metadata:context'])).toEqual({
       auth: '<redacted>',
       tenant: 'acme',
@@ -69,7 +70,7 @@ describe('credentials', () => {
       ...listCaptures('otel').map((name) => `otel/${name}/request-1.json`),
       ...listCaptures('genkit', /^(?!_|auth)[^.]+$/).map((name) => `genkit/${name}/otlp.json`),
     ];
-    for (const trace of files.flatMap(partsOf)) expect(createRedactor()(trace)).toEqual(trace);
+    for (const trace of files.flatMap(partsOf)) expect(redactorOf()(trace)).toEqual(trace);
   });
 
   test('every place that holds text is covered, and the argument is not changed', () => {
@@ -84,9 +85,9 @@ describe('credentials', () => {
     });
     const trace = { ...traceOf(one), logs: [{ ...ids, ...event, body: { content: KEY } }] };
     const before = structuredClone(trace);
-    expect(JSON.stringify(createRedactor()(trace))).not.toContain(KEY);
+    expect(JSON.stringify(redactorOf()(trace))).not.toContain(KEY);
     expect(trace).toEqual(before);
-    expect(createRedactor({ credentials: false })(trace)).toEqual(before);
+    expect(redactorOf({ credentials: false })(trace)).toEqual(before);
   });
 });
 
@@ -121,13 +122,23 @@ describe('patterns and a function', () => {
     ['returns nothing', () => undefined],
     ['is async', () => Promise.reject(new Error('late'))],
   ])('a function that %s lets no text through, and the trace still gives a case', async (_how, replace) => {
-    const { spans } = createRedactor({ replace })(merge(partsOf('genkit/qa/otlp.json')));
+    const { spans } = redactorOf({ replace })(merge(partsOf('genkit/qa/otlp.json')));
     expect(JSON.stringify(spans)).not.toMatch(/chase|for fun/);
     expect(await caseOf(...spans)).toMatchObject({
       flow: 'qaFlow',
       input: '<redacted>',
       inputTokens: expect.any(Number),
     });
+  });
+
+  test('a pattern that never ends hides all of its trace, and nothing more of the others', () => {
+    const traces = ['one 7', `${'a'.repeat(60)}!`, 'two 8'].map((a) => traceOf(span(1, null, { a })));
+    const done = createRedactor({ patterns: [/\d/, /^(a+)+$/] })(traces);
+    expect(done.map(({ spans }) => spans[0].attributes.a)).toEqual([
+      'one <redacted>',
+      '<redacted>',
+      'two <redacted>',
+    ]);
   });
 
   test('a pattern given as text is a mistake', () => {

@@ -113,7 +113,8 @@ function impliedUses({ score, judge, embedder }: Definition): CatalogueMetric['u
 function hashBehaviour(definition: Definition, fixed: Record<string, unknown> = {}): string {
   const { version, score, inputs = {}, range, direction, pass, prompt } = definition;
   const behaviour = [
-    version ?? score.toString(),
+    // Run locally, a config names each package by its path on that machine.
+    version ?? score.toString().replace(/\b(import|__require)\("[^"]*"\)/g, '$1()'),
     Object.entries(inputs).map(([name, { description, ...input }]) => [name, input]),
     Object.entries(fixed).map(([name, value]) => [
       name,

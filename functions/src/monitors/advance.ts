@@ -1,7 +1,15 @@
 import { chunk } from '../support/batches.js';
 import { MAX_SPANS_PER_TRACE } from '../traces/limits.js';
 import type { Pace } from './pace.js';
-import { type BlockRef, bytesOfSpans, capName, type CaseRecord, hasPendingScore, toCaseRecord, type TraceRecord } from './record.js';
+import {
+  type BlockRef,
+  bytesOfSpans,
+  capName,
+  type CaseRecord,
+  hasPendingScore,
+  toCaseRecord,
+  type TraceRecord,
+} from './record.js';
 import type { ScoredTrace } from './score-traces.js';
 
 /** These three keep a record inside one document, and a trace inside a worker's memory. */
@@ -70,7 +78,11 @@ export function spanLimitFault(spanCount: number): string | undefined {
 /** As many as fit on a record: the outermost first, then those that a monitor covers. */
 export function caseRecordsOf({ cases }: ScoredTrace): CaseRecord[] {
   const records = cases.map(({ found, selections, scores }) =>
-    toCaseRecord(found, selections.some(({ outcome }) => outcome !== 'ignored'), scores),
+    toCaseRecord(
+      found,
+      selections.some(({ outcome }) => outcome !== 'ignored'),
+      scores,
+    ),
   );
   if (records.length <= 1) return records;
   const rank = ({ outermost, monitored }: CaseRecord): number => (outermost ? 0 : monitored ? 1 : 2);
@@ -82,7 +94,11 @@ export function caseRecordsOf({ cases }: ScoredTrace): CaseRecord[] {
 export function withCases(record: TraceRecord, cases: CaseRecord[], pace: Pace, now: number): TraceRecord {
   const quietUntil = now + pace.quietMs;
   const dueAt = Math.max(quietUntil + pace.overdueMs, record.judging?.leaseUntil ?? 0);
-  return { ...record, cases, judging: hasPendingScore({ cases }) ? { ...record.judging, quietUntil, dueAt } : undefined };
+  return {
+    ...record,
+    cases,
+    judging: hasPendingScore({ cases }) ? { ...record.judging, quietUntil, dueAt } : undefined,
+  };
 }
 
 export function withExtraction(

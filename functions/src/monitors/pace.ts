@@ -9,7 +9,12 @@ export interface Pace {
   quietMs: number;
 }
 
-export const DEPLOYED_PACE: Pace = { sweepEveryMs: 60_000, overdueMs: 60_000, maxDelayMs: 1_800_000, quietMs: 5000 };
+export const DEPLOYED_PACE: Pace = {
+  sweepEveryMs: 60_000,
+  overdueMs: 60_000,
+  maxDelayMs: 1_800_000,
+  quietMs: 5000,
+};
 
 /** Deferred or interrupted work ends within 10 s. */
 export const LOCAL_PACE: Pace = { sweepEveryMs: 2000, overdueMs: 5000, maxDelayMs: 5000, quietMs: 300 };

@@ -13,8 +13,10 @@ export interface Selection {
 }
 
 function whyIgnored({ flow, label, attributes = {} }: Monitor, found: TraceCase): string | undefined {
-  if (found.origin === 'evaluator') return "This is an evaluator's own trace, and monitors score production only.";
-  if (found.origin === 'run') return 'An evaluation run caused this trace, and monitors score production only.';
+  if (found.origin === 'evaluator')
+    return "This is an evaluator's own trace, and monitors score production only.";
+  if (found.origin === 'run')
+    return 'An evaluation run caused this trace, and monitors score production only.';
   if (flow === '*' && !found.outermost) return 'It watches outermost flows, and this one ran inside another.';
   if (flow !== '*' && flow !== found.flow) return `It watches the flow "${flow}", not "${found.flow}".`;
   if (label !== undefined && label !== found.label) return mismatch('the label', label, found.label);
@@ -39,7 +41,10 @@ function draw(monitor: Monitor, traceId: string): Selection {
 }
 
 /** For each case, one selection per monitor. Predicates run together, under the guard for users' code. */
-export async function selectCases(cases: { traceId: string; found: TraceCase }[], monitors: Monitor[]): Promise<Selection[][]> {
+export async function selectCases(
+  cases: { traceId: string; found: TraceCase }[],
+  monitors: Monitor[],
+): Promise<Selection[][]> {
   const predicates: { selection: Selection; call: () => unknown }[] = [];
   const selections = cases.map(({ traceId, found }) =>
     monitors.map((monitor): Selection => {

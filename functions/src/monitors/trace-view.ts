@@ -45,14 +45,24 @@ export function caseView({ found: { attributes, ...found }, selections, scores }
 }
 
 function outdatedMetrics({ selections, scores: valid }: ScoredCase, stored: Score[]): string[] {
-  const owed = selections.filter(({ outcome }) => outcome === 'sampled').flatMap(({ monitor }) => monitor.metrics);
+  const owed = selections
+    .filter(({ outcome }) => outcome === 'sampled')
+    .flatMap(({ monitor }) => monitor.metrics);
   const isCurrent = (score: Score): boolean =>
-    valid.some(({ metric, version, inputHash }) => metric === score.metric && version === score.version && inputHash === score.inputHash);
-  return [...new Set(owed.map(({ name }) => name))].filter((name) => !stored.some((score) => score.metric === name && isCurrent(score)));
+    valid.some(
+      ({ metric, version, inputHash }) =>
+        metric === score.metric && version === score.version && inputHash === score.inputHash,
+    );
+  return [...new Set(owed.map(({ name }) => name))].filter(
+    (name) => !stored.some((score) => score.metric === name && isCurrent(score)),
+  );
 }
 
 /** A trace's cases as the present config cuts them, with the scores that are stored. It runs no metric. */
-export async function viewTrace(stored: StoredTrace & { record: TraceRecord }, config: Config): Promise<TraceView> {
+export async function viewTrace(
+  stored: StoredTrace & { record: TraceRecord },
+  config: Config,
+): Promise<TraceView> {
   const { trace, record } = stored;
   const [scored] = await scoreTraces([stored], config, (jobs) => Promise.resolve(jobs.map(() => [])));
   const recorded = new Map(record.cases.map(({ spanId, scores }) => [spanId, scores]));

@@ -53,7 +53,7 @@ function createIngest(services: Services): Ingest {
   return (traces) => {
     if (bytesInFlight > MAX_BYTES_IN_FLIGHT)
       throw new InputError('Too much is being stored at once. Try again.', 429);
-    return traces.length > 0 ? storeLines(encodeWithinLimit(traces.map(redact))) : Promise.resolve();
+    return traces.length > 0 ? storeLines(encodeWithinLimit(redact(traces))) : Promise.resolve();
   };
 }
 

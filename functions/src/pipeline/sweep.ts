@@ -6,14 +6,19 @@ import { publishToJudges } from './rescore.js';
 import type { Services } from './services.js';
 
 const MAX_ATTEMPTS = 10;
+/** Most overdue work is only late, and is cheaper shared. What keeps failing may be what fails its batch. */
+const SHARED_ATTEMPTS = 2;
 const DEBTS_PER_PAGE = 500;
 /** Bounds one sweep. What is left is first in line for the next. */
 const MAX_PAGES = 20;
 
-async function republish(services: Services, debtor: Debtor, ids: string[]): Promise<void> {
+async function republish(services: Services, debtor: Debtor, debts: Debt[]): Promise<void> {
+  const ids = debts.map(({ id }) => id);
   const messages: EvaluateMessage[] =
-    debtor === 'blocks' ? ids.map((id) => ({ blockIds: [id] })) : chunk(ids, 50).map((traceIds) => ({ traceIds }));
-  await Promise.all(messages.map((message) => services.queue.publish('evaluate', { ...message, alone: true })));
+    debtor === 'blocks'
+      ? debts.map(({ id, attempts }) => ({ blockIds: [id], alone: attempts >= SHARED_ATTEMPTS }))
+      : chunk(ids, 50).map((traceIds) => ({ traceIds, alone: true }));
+  await Promise.all(messages.map((message) => services.queue.publish('evaluate', message)));
   // The index does not say which of its two debts a record has. Each worker ignores what is not its own.
   if (debtor === 'traces') await publishToJudges(services, ids);
 }
@@ -24,13 +29,15 @@ export async function sweepDebts(services: Services, debtor: Debtor): Promise<vo
   const now = Date.now();
   const next = ({ attempts }: Debt): { dueAt: number; attempts: number } => ({
     attempts: attempts + 1,
-    dueAt: attempts >= MAX_ATTEMPTS ? PARKED : now + Math.min(pace.maxDelayMs, pace.overdueMs * 2 ** attempts),
+    dueAt:
+      attempts >= MAX_ATTEMPTS ? PARKED : now + Math.min(pace.maxDelayMs, pace.overdueMs * 2 ** attempts),
   });
   for (let page = 0; page < MAX_PAGES; page++) {
     const debts = await reschedule(db, debtor, [0, now], DEBTS_PER_PAGE, next);
-    const ids = (parked: boolean): string[] => debts.filter(({ attempts }) => attempts >= MAX_ATTEMPTS === parked).map(({ id }) => id);
-    if (ids(true).length > 0) logWarning('Work was parked. See `tracegrade backlog`.', { [debtor]: ids(true) });
-    await republish(services, debtor, ids(false));
+    const parked = debts.filter(({ attempts }) => attempts >= MAX_ATTEMPTS).map(({ id }) => id);
+    if (parked.length > 0) logWarning('Work was parked. See `tracegrade backlog`.', { [debtor]: parked });
+    const retried = debts.filter(({ attempts }) => attempts < MAX_ATTEMPTS);
+    await republish(services, debtor, retried);
     if (debts.length < DEBTS_PER_PAGE / 2) return;
   }
 }

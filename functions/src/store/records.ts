@@ -56,7 +56,8 @@ export async function listRecords(
       const record = decodeRecord(document);
       if (record && isLive(record) && matches(record, filter)) {
         if (withSpans) spanBytes += bytesOfSpans(record);
-        if (records.length === limit || (records.length > 0 && spanBytes > MAX_SPAN_BYTES)) return { records, nextCursor: position };
+        if (records.length === limit || (records.length > 0 && spanBytes > MAX_SPAN_BYTES))
+          return { records, nextCursor: position };
         records.push(record);
       }
       position = `${String(document.get('start'))}_${document.id}`;

@@ -1,6 +1,7 @@
 import { type DocumentData, type DocumentSnapshot, FieldValue } from '@google-cloud/firestore';
 import type { TraceRecord } from '../monitors/record.js';
 import { chunk } from '../support/batches.js';
+import { takeTurns } from '../support/turns.js';
 import { commit, type Database, retryOnConflict, type Write } from './database.js';
 import { decodeRecord, encodeRecord, recordRef } from './record-codec.js';
 import { rollupWrites } from './rollup-writes.js';
@@ -8,6 +9,9 @@ import { rollupWrites } from './rollup-writes.js';
 const RECORDS_PER_READ = 400;
 /** Half of what a request may hold, which leaves room for rollups. */
 const RECORD_BYTES_PER_COMMIT = 5 * 2 ** 20;
+
+/** Preconditions settle races between instances. Within one, waiting is cheaper than reading and deciding again. */
+const inTurn = takeTurns();
 
 export interface Found {
   traceId: string;
@@ -18,7 +22,7 @@ export interface Found {
 /**
  * Gives the new record for each one found, in order, or undefined to leave it. It must not mutate what it is
  * given. It is called again for those that another writer changed meanwhile, and that writer may have been this
- * very call, so it must do nothing where its work is already done.
+ * very call, so it must do nothing where its work is already done. It must not update records itself.
  */
 export type Change = (found: Found[]) => Promise<(TraceRecord | undefined)[]> | (TraceRecord | undefined)[];
 
@@ -62,14 +66,15 @@ export async function updateRecords(
   let done: TraceRecord[] = [];
   for (const group of groups) {
     const decisions = new Map<string, Decision>();
-    done = await retryOnConflict(async () => {
+    const attempt = async (): Promise<TraceRecord[]> => {
       await decide(await db.getAll(...group.map((traceId) => recordRef(db, traceId))), decisions, change);
       const records = done.concat(
         [...decisions.values()].flatMap(({ before, after }) => after ?? before ?? []),
       );
       await commitDecisions(db, [...decisions.values()], group === groups.at(-1) ? finalWrites(records) : []);
       return records;
-    });
+    };
+    done = await inTurn(group, () => retryOnConflict(attempt));
   }
   return done;
 }

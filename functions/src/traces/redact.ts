@@ -20,6 +20,8 @@ type Options = z.infer<typeof redactSchema>;
 
 /** How long the config's patterns and function may take over one trace. */
 const TIME_LIMIT_MS = 5000;
+/** A watchdog costs more than most traces do, so one covers all that start within this time. */
+const SLICE_MS = 25;
 
 /** A whole number this large may be a phone or card number. Smaller ones are counts. */
 const LONG_NUMBER = 1e7;
@@ -27,14 +29,22 @@ const LONG_NUMBER = 1e7;
 const JSON_SCALAR = /^(?:true|false|null|-?\d+(?:\.\d+)?(?:e[+-]?\d+)?)$/;
 
 /** The function it returns leaves its argument unchanged. */
-export function createRedactor(options: Options = {}): (trace: Trace) => Trace {
+export function createRedactor(options: Options = {}): (traces: Trace[]) => Trace[] {
   const redactor = new Redactor(options);
-  if (!redactor.configured) return (trace) => redactor.trace(trace);
+  if (!redactor.configured) return (traces) => traces.map((trace) => redactor.trace(trace));
   const hideAll = new Redactor({ replace: () => REDACTED });
-  return (trace) => {
-    let redacted: Trace | undefined;
-    finishesWithin(TIME_LIMIT_MS, () => (redacted = redactor.trace(trace)));
-    return redacted ?? hideAll.trace(trace);
+  return (traces) => {
+    const done: Trace[] = [];
+    const next = (): Trace | undefined => traces[done.length];
+    while (next()) {
+      const finished = finishesWithin(TIME_LIMIT_MS + SLICE_MS, () => {
+        const end = performance.now() + SLICE_MS;
+        for (let trace; (trace = next()) && performance.now() < end;) done.push(redactor.trace(trace));
+      });
+      const stuck = !finished && next();
+      if (stuck) done.push(hideAll.trace(stuck));
+    }
+    return done;
   };
 }
 

@@ -9,11 +9,22 @@ export function httpTriggers({ config, services }: TriggerContext): Triggers {
   return {
     // Apart from the API, because bodies are inflated before any of our checks, and a huge one ends the instance.
     ingest: onRequest(
-      { ...optionsOf(config, { memory: '1GiB', concurrency: 80, timeoutSeconds: 30, secrets: [] }), invoker: 'public' },
+      {
+        ...optionsOf(config, { memory: '1GiB', concurrency: 80, timeoutSeconds: 30, secrets: [] }),
+        invoker: 'public',
+      },
       (request, response) => handleExport(services(), request, response),
     ),
     api: onRequest(
-      { ...optionsOf(config, { memory: '1GiB', concurrency: 20, timeoutSeconds: 300, secrets: scoringSecrets(config) }), invoker: 'public' },
+      {
+        ...optionsOf(config, {
+          memory: '1GiB',
+          concurrency: 20,
+          timeoutSeconds: 300,
+          secrets: scoringSecrets(config),
+        }),
+        invoker: 'public',
+      },
       (request, response) => handleApi(services(), request, response),
     ),
   };

@@ -9,7 +9,8 @@ export function traceTriggers(context: TriggerContext): Triggers {
     (messages: EvaluateMessage[]) => evaluateTraces(context.services(), messages),
     {
       full: 300_000,
-      weigh: ({ bytes = 0 }) => bytes,
+      // Sweep does not know the sizes of blocks.
+      weigh: ({ bytes = 20_000 }) => bytes,
       restMs: 30,
       patienceMs: 100,
     },
@@ -18,7 +19,7 @@ export function traceTriggers(context: TriggerContext): Triggers {
     evaluateTraces: onTopic(
       context,
       'evaluate',
-      { memory: '2GiB', concurrency: 32, timeoutSeconds: 300, secrets: scoringSecrets(context.config) },
+      { memory: '2GiB', concurrency: 80, timeoutSeconds: 300, secrets: scoringSecrets(context.config) },
       evaluateMessageSchema,
       (services, message) =>
         message.alone ? evaluateTraces(services, [message]) : evaluateTogether(message),

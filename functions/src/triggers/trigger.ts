@@ -18,10 +18,15 @@ export type DeployedFunction = Pick<CloudFunction<CloudEvent<unknown>>, '__endpo
 export type Triggers = Record<string, DeployedFunction>;
 
 /** Every function states these, so that no default decides what it costs or survives. */
-export type Resources = Required<Pick<GlobalOptions, 'memory' | 'concurrency' | 'timeoutSeconds' | 'secrets'>> &
+export type Resources = Required<
+  Pick<GlobalOptions, 'memory' | 'concurrency' | 'timeoutSeconds' | 'secrets'>
+> &
   Pick<GlobalOptions, 'maxInstances'>;
 
-export function optionsOf({ deployment }: Config, resources: Resources): Resources & { region: string; cpu: number } {
+export function optionsOf(
+  { deployment }: Config,
+  resources: Resources,
+): Resources & { region: string; cpu: number } {
   return { region: deployment.region, cpu: 1, maxInstances: deployment.maxInstances, ...resources };
 }
 
@@ -39,7 +44,11 @@ export function onTopic<S extends z.ZodType>(
   schema: S,
   handle: (services: Services, message: z.output<S>) => Promise<void>,
 ): DeployedFunction {
-  const options = { ...optionsOf(config, resources), topic: topicName(config.deployment, topic), retry: true };
+  const options = {
+    ...optionsOf(config, resources),
+    topic: topicName(config.deployment, topic),
+    retry: true,
+  };
   return onMessagePublished(options, async (event) => {
     if (Date.now() - Date.parse(event.time) > MAX_MESSAGE_AGE_MS) return;
     try {

@@ -21,7 +21,7 @@ export async function saveFeedback({ config, db }: Services, traceId: string, gi
 /** Users type into a comment what they type into the app, so it passes the same rules, as a log record would. */
 function redactComment({ redact }: Config, traceId: string, comment: string): string {
   const log = { traceId, spanId: '', name: '', time: '0', attributes: { comment } };
-  const { logs } = createRedactor(redact)({ traceId, spans: [], logs: [log] });
+  const logs = createRedactor(redact)([{ traceId, spans: [], logs: [log] }])[0]?.logs;
   return asText(logs?.[0]?.attributes.comment);
 }
 
