@@ -1,0 +1,111 @@
+import { isDeepStrictEqual } from 'node:util';
+import { caseOf, countRollups, Counts, countSummary, rollupName, scoresOf } from './recount.js';
+
+const STATES = ['scored', 'skipped', 'errored', 'pending'];
+
+function* differences(actual, expected) {
+  for (const name of new Set([...expected.keys(), ...actual.keys()])) {
+    const [is, should] = [actual.get(name) ?? 0, expected.get(name) ?? 0];
+    if (is !== should) yield `${name} is ${is}, and the recount ${should}`;
+  }
+}
+
+/** Compared as lists, so that a score which is there twice is a difference. */
+function* scoreDifferences(owner, scores, expected) {
+  const is = scores.map(
+    ({ metric, state, value }) => `${metric}=${state === 'scored' ? value : `(${state})`}`,
+  );
+  const should = Object.entries(expected).map(([metric, value]) => `${metric}=${value}`);
+  if (!isDeepStrictEqual(is.sort(), should.sort())) yield `${owner} has [${is}], and the recount [${should}]`;
+}
+
+function* checkSpans(acknowledged, traces) {
+  for (const { traceId, spanId, attributes, startTimeUnixNano, endTimeUnixNano } of acknowledged) {
+    const span = traces.get(traceId)?.get(spanId);
+    const intact =
+      span?.start === startTimeUnixNano &&
+      span.end === endTimeUnixNano &&
+      attributes.every(({ key, value }) => span.attributes[key] === Object.values(value)[0]);
+    if (!intact) yield `span ${spanId} of ${traceId} is ${span ? 'changed' : 'in no block'}`;
+  }
+}
+
+function* checkRecords(records, traces, cases) {
+  const byId = new Map(records.map((record) => [record.traceId, record]));
+  for (const traceId of new Set([...traces.keys(), ...byId.keys()])) {
+    const record = byId.get(traceId);
+    const [is, should] = [record?.summary?.spanCount ?? 0, traces.get(traceId)?.size ?? 0];
+    if (is !== should) yield `the record of ${traceId} has ${is} spans, and the blocks ${should}`;
+    const scores = record?.cases.flatMap((found) => found.scores) ?? [];
+    yield* scoreDifferences(traceId, scores, cases.get(traceId)?.scores ?? {});
+  }
+}
+
+function countsOfRollups(rollups) {
+  const counts = new Counts();
+  for (const { period, start, latency, tallies, ...traffic } of rollups) {
+    const add = (name, amount) => counts.add(`${rollupName(period, start)} ${name}`, amount);
+    const addNumbers = (prefix, fields) => {
+      for (const [name, amount] of Object.entries(fields))
+        if (typeof amount === 'number') add(prefix + name, amount);
+    };
+    addNumbers('', traffic);
+    for (const [bucket, count] of latency) add(`latency ${bucket}`, count);
+    for (const { metric, categories, ...sums } of tallies) {
+      addNumbers(`${metric} `, sums);
+      for (const [category, count] of categories) add(`${metric} category ${category}`, count);
+    }
+  }
+  return counts;
+}
+
+function countsOfSummary(aggregates) {
+  const counts = new Counts();
+  for (const aggregate of aggregates) {
+    const { metric, mean, scored } = aggregate;
+    for (const state of STATES) counts.add(`${metric} ${state}`, aggregate[state]);
+    counts.add(`${metric} sum`, Math.round(mean * scored));
+  }
+  return counts;
+}
+
+function* checkSummary(summary, cases) {
+  if (summary.cases !== cases.length) yield `it has ${summary.cases} cases, and the recount ${cases.length}`;
+  yield* differences(countsOfSummary(summary.metrics), countSummary(cases.map(({ scores }) => scores)));
+}
+
+function* checkRun({ rows: given, metrics }, { run, rows }) {
+  if (run.state !== 'done') yield `it is ${run.state}${run.error ? `: ${run.error}` : ''}`;
+  const sizes = [run.rows, run.rowsDone, rows.length];
+  if (sizes.some((size) => size !== given.length))
+    yield `of ${given.length} rows it counts ${sizes.join(', ')}`;
+  const expected = given.map((row) => scoresOf(row, metrics));
+  for (const [index, { testCaseId }] of given.entries()) {
+    if (rows[index]?.id === testCaseId)
+      yield* scoreDifferences(testCaseId, rows[index].scores, expected[index]);
+    else yield `${rows[index]?.id ?? 'nothing'} is in the place of ${testCaseId}`;
+  }
+  yield* differences(countsOfSummary(run.aggregates), countSummary(expected));
+}
+
+function* checkRuns(started, stored) {
+  for (const request of started) {
+    const found = stored.filter(({ run }) => run.name === request.name);
+    if (found.length !== 1) yield `${found.length} runs are named ${request.name}`;
+    else for (const problem of checkRun(request, found[0])) yield `run ${request.name}: ${problem}`;
+  }
+}
+
+/** Holds what is stored against what was sent. Gives each check's problems, which should be none. */
+export function audit(sent, stored) {
+  const cases = new Map([...stored.traces].map(([traceId, spans]) => [traceId, caseOf([...spans.values()])]));
+  const recounted = [...cases.values()].filter(Boolean);
+  return {
+    spans: [...checkSpans(sent.spans, stored.traces)],
+    records: [...checkRecords(stored.records, stored.traces, cases)],
+    debts: stored.debts.map((path) => `${path} is still owed, or parked`),
+    rollups: [...differences(countsOfRollups(stored.rollups), countRollups(recounted))],
+    summary: [...checkSummary(stored.summary, recounted)],
+    runs: [...checkRuns(sent.runs, stored.runs)],
+  };
+}

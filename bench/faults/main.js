@@ -1,0 +1,91 @@
+import { InvalidArgumentError, program } from 'commander';
+import { describeMachine, table, whole } from '../support/report.js';
+import { audit } from './audit.js';
+import { runScenario } from './scenario.js';
+
+const QUOTED_PROBLEMS = 5;
+
+const CHECKS = {
+  spans: 'Every acknowledged span is in a block, unchanged',
+  records: 'Every trace has its spans, and each of its scores once',
+  debts: 'Nothing is still owed, or parked',
+  rollups: 'Hourly and daily rollups equal the recount',
+  summary: "The API's summary equals the recount",
+  runs: "Runs have each row once, and the recount's summary",
+};
+
+function numberIn(least, most, { isWhole = true } = {}) {
+  return (text) => {
+    const value = Number(text);
+    if (value >= least && value <= most && (!isWhole || Number.isInteger(value))) return value;
+    throw new InvalidArgumentError(`Expected a ${isWhole ? 'whole ' : ''}number from ${least} to ${most}.`);
+  };
+}
+
+function describe({ traces, rate, seed }, { sent, stored, seconds, verdicts }) {
+  const rows = sent.runs.map((run) => whole(run.rows.length)).join(' and ');
+  return [
+    `${whole(traces)} traces, ${whole(sent.split)} of them split, in ${whole(sent.requests)} requests and`,
+    `${whole(stored.blocks)} blocks; runs of ${rows} rows. Fault rate ${rate}, seed ${seed}.`,
+    `Sending took ${whole(seconds.sending)} s, and nothing more was done ${whole(seconds.settling)} s later.`,
+    `The scripted judge gave ${whole(verdicts.given)} verdicts on ${whole(verdicts.distinct)} prompts.`,
+    `On the local runtime: ${describeMachine()}.`,
+  ].join('\n');
+}
+
+async function run(options) {
+  const { traces } = options;
+  const at = (...shares) => shares.map((share) => Math.ceil(traces * share));
+  const outcome = await runScenario({
+    ...options,
+    perRequest: 10,
+    judgedRows: Math.ceil(traces / 10),
+    codeRows: traces,
+    faultEvery: 20,
+    sendingKills: 4,
+    judgingKills: { scripted_monitor: at(0.03, 0.15), scripted_run: at(0.03, 0.07) },
+    settleWithinMs: 600_000,
+  });
+  const problems = Object.entries(audit(outcome.sent, outcome.stored));
+  const faults = Object.entries(outcome.faults);
+  const failures = [
+    ...faults.flatMap(([kind, count]) =>
+      count === 0 ? `${kind}: there were none, so nothing is shown` : [],
+    ),
+    ...problems.flatMap(([check, found]) =>
+      found.slice(0, QUOTED_PROBLEMS).map((text) => `${check}: ${text}`),
+    ),
+  ];
+  const parts = [
+    describe(options, outcome),
+    table(
+      ['Fault', 'Count'],
+      faults.map(([kind, count]) => [kind, whole(count)]),
+    ),
+    table(
+      ['Audit', 'Problems'],
+      problems.map(([check, found]) => [CHECKS[check], whole(found.length)]),
+    ),
+    failures.length > 0 ? `Failed:\n${failures.join('\n')}` : 'Passed.',
+  ];
+  console.log(parts.join('\n\n'));
+  if (failures.length > 0) process.exitCode = 1;
+}
+
+// The server runs in a process group of its own, which only the exit handlers reach.
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => process.exit(130));
+
+await program
+  .name('npm run bench:faults --')
+  .description('Runs Tracegrade under faults, and audits what it stored. See docs/faults.md.')
+  .option('--traces <count>', 'how many traces to send', numberIn(1000, 20_000), 20_000)
+  .option(
+    '--rate <share>',
+    'of events, commits and publishes that go wrong',
+    numberIn(0.001, 0.3, { isWhole: false }),
+    0.05,
+  )
+  .option('--seed <seed>', 'decides the faults, and which traces are split', numberIn(0, 1_000_000), 1)
+  .option('--without-precondition', 'write trace records unconditionally, which the audit should notice')
+  .action(run)
+  .parseAsync();

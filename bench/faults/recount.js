@@ -1,0 +1,81 @@
+// What records, rollups and summaries should hold, worked out from spans and rows with none of the product's code.
+import { CODE_METRICS, isJudged, verdictOn } from './config.js';
+
+const PERIODS = { hour: 3_600_000, day: 86_400_000 };
+
+/** The value that each of these metrics gives to a case. */
+export function scoresOf(found, metrics) {
+  return Object.fromEntries(metrics.map((metric) => [metric, (CODE_METRICS[metric] ?? verdictOn)(found)]));
+}
+
+/** The case in a trace's spans, with its scores. There is none without the flow's span. */
+export function caseOf(spans) {
+  const [flow, retriever, model] = ['flow', 'retriever', 'model'].map((subtype) =>
+    spans.find(({ attributes }) => attributes['genkit:metadata:subtype'] === subtype),
+  );
+  if (!flow) return undefined;
+  const payload = (span, side) => span && JSON.parse(span.attributes[`genkit:${side}`]);
+  const found = {
+    input: payload(flow, 'input'),
+    output: payload(flow, 'output'),
+    context: payload(retriever, 'output')?.documents.map(({ content }) => content[0].text) ?? [],
+  };
+  const metrics = [...Object.keys(CODE_METRICS), ...(isJudged(found) ? ['scripted_monitor'] : [])];
+  return {
+    start: Number(BigInt(flow.start) / 1_000_000n),
+    latencyMs: Number(BigInt(flow.end) - BigInt(flow.start)) / 1e6,
+    usage: payload(model, 'output')?.usage ?? {},
+    scores: scoresOf(found, metrics),
+  };
+}
+
+/** Amounts by name. One that is 0 is left out, so that two of these compare equal if their amounts do. */
+export class Counts extends Map {
+  add(name, amount = 0) {
+    const sum = (this.get(name) ?? 0) + amount;
+    if (sum === 0) this.delete(name);
+    else this.set(name, sum);
+  }
+}
+
+export function rollupName(period, start) {
+  return `${period} ${new Date(start).toISOString()}`;
+}
+
+/** Every value is a whole number, so sums are exact in whatever order they were made. */
+export function countRollups(cases) {
+  const counts = new Counts();
+  for (const { start, latencyMs, usage, scores } of cases) {
+    for (const [period, length] of Object.entries(PERIODS)) {
+      const rollup = rollupName(period, start - (start % length));
+      const add = (name, amount) => counts.add(`${rollup} ${name}`, amount);
+      add('cases', 1);
+      add('monitored', 1);
+      add('inputTokens', usage.inputTokens);
+      add('outputTokens', usage.outputTokens);
+      add(`latency ${Math.ceil(6 * Math.log2(latencyMs))}`, 1);
+      for (const [metric, value] of Object.entries(scores)) {
+        add(`${metric} scored`, 1);
+        if (typeof value === 'string') {
+          add(`${metric} category ${value}`, 1);
+          continue;
+        }
+        add(`${metric} ${typeof value}s`, 1);
+        add(`${metric} sum`, Number(value));
+        add(`${metric} sumOfSquares`, Number(value) ** 2);
+        if (typeof value === 'boolean') add(`${metric} ${value ? 'passed' : 'failed'}`, 1);
+      }
+    }
+  }
+  return counts;
+}
+
+/** What a summary says of these cases' scores. Categories have no mean. */
+export function countSummary(scoresOfCases) {
+  const counts = new Counts();
+  for (const [metric, value] of scoresOfCases.flatMap(Object.entries)) {
+    counts.add(`${metric} scored`, 1);
+    if (typeof value !== 'string') counts.add(`${metric} sum`, Number(value));
+  }
+  return counts;
+}

@@ -1,0 +1,85 @@
+// Reads what a server has stored. It borrows the product's decoders, and none of its counting.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { useLocalProject } from '../../dist/cli/server/project.js';
+import { decodeLine } from '../../dist/functions/src/store/block-codec.js';
+import { readBlocks } from '../../dist/functions/src/store/blocks.js';
+import { openDatabase } from '../../dist/functions/src/store/database.js';
+import { PARKED } from '../../dist/functions/src/store/debts.js';
+import { decodeRecord } from '../../dist/functions/src/store/record-codec.js';
+import { readRollups } from '../../dist/functions/src/store/rollups.js';
+import { acrossShards } from '../../dist/functions/src/store/shards.js';
+import { chunk } from '../../dist/functions/src/support/batches.js';
+import { withClient } from './callers.js';
+
+async function withDatabase({ grpcHost }, use) {
+  const db = openDatabase('(default)', useLocalProject(grpcHost));
+  try {
+    return await use(db);
+  } finally {
+    await db.terminate();
+  }
+}
+
+/** In the order in which one debt turns into the next, so that none slips between two queries. */
+async function listDebts(db, before, limit) {
+  const debts = [];
+  for (const debtors of [
+    acrossShards(db.collection('blocks')),
+    acrossShards(db.collection('traces')),
+    db.collection('runTasks'),
+  ]) {
+    const { docs } = await debtors.where('dueAt', '<=', before).orderBy('dueAt').select().limit(limit).get();
+    debts.push(...docs.map(({ ref }) => ref.path));
+  }
+  return debts;
+}
+
+/** Waits until nothing is owed but what is parked, or until the deadline. The audit reports what is left. */
+export async function waitUntilSettled(server, deadline) {
+  const isOwing = () =>
+    server.undisturbed((life) => withDatabase(life, (db) => listDebts(db, PARKED - 1, 1)));
+  while (Date.now() < deadline && (await isOwing()).length > 0) await sleep(250);
+}
+
+/** Every span of every block, whether or not a record lists the block, by trace id and span id. */
+async function readSpans(db) {
+  const { docs } = await db.collection('blocks').select().get();
+  const traces = new Map();
+  for (const group of chunk(docs, 50)) {
+    const ids = group.map(({ id }) => id);
+    for (const { lines } of await readBlocks(db, ids)) {
+      for (const { traceId, spans } of [...lines.values()].flat().map(decodeLine)) {
+        if (!traces.has(traceId)) traces.set(traceId, new Map());
+        for (const span of spans) traces.get(traceId).set(span.spanId, span);
+      }
+    }
+  }
+  return { blocks: docs.length, traces };
+}
+
+async function readRuns(client) {
+  const { runs } = await client.request('GET /api/v1/runs');
+  const read = [];
+  for (const run of runs) {
+    let rows = [];
+    for (let offset = 0; offset !== undefined;) {
+      const request = { params: { runId: run.id }, query: { offset } };
+      const page = await client.request('GET /api/v1/runs/:runId/rows', request);
+      rows = rows.concat(page.rows);
+      offset = page.nextOffset;
+    }
+    read.push({ run, rows });
+  }
+  return read;
+}
+
+export async function readStored(server) {
+  return withDatabase(await server.up(), async (db) => ({
+    ...(await readSpans(db)),
+    records: (await db.collection('traces').get()).docs.map(decodeRecord),
+    rollups: [...(await readRollups(db, 'hour', {})), ...(await readRollups(db, 'day', {}))],
+    debts: await listDebts(db, PARKED, 1000),
+    summary: await withClient(server, (client) => client.request('GET /api/v1/summary')),
+    runs: await withClient(server, readRuns),
+  }));
+}

@@ -1,0 +1,13 @@
+// Loaded into the server to break it: trace records are written whether or not they have changed since they were read.
+import { WriteBatch } from '@google-cloud/firestore';
+
+const { create, update } = WriteBatch.prototype;
+const isRecord = (ref) => ref.parent.path === 'traces';
+
+WriteBatch.prototype.create = function (ref, fields) {
+  return isRecord(ref) ? this.set(ref, fields) : create.call(this, ref, fields);
+};
+
+WriteBatch.prototype.update = function (ref, fields, ...precondition) {
+  return update.call(this, ref, fields, ...(isRecord(ref) ? [] : precondition));
+};
