@@ -1,3 +1,4 @@
+import pRetry from 'p-retry';
 import type { Account, Hold, Ledger } from '../../metrics/judges/ledger.js';
 import { budgetHold, dayOf, PAUSED } from '../../metrics/judges/spend.js';
 import { commitInOrder } from '../../store/database.js';
@@ -7,6 +8,8 @@ import { addSpend, readSpend } from '../../store/judging/spend.js';
 import type { Services } from '../services.js';
 
 const CACHE_MS = 7 * 86_400_000;
+/** A payment that cannot be counted stops its whole batch from buying more, so a passing fault is waited out. */
+const PERSISTENCE = { retries: 5, minTimeout: 50, randomize: true };
 
 /** Why this account may not pay now, if it may not. */
 export async function readHold({ config, db }: Services, account: Account): Promise<Hold | undefined> {
@@ -27,7 +30,10 @@ export function storedLedger(services: Services, account: Account): Ledger {
     async record(id, payments) {
       const expireAt = Date.now() + Math.min(CACHE_MS, config.retention);
       const replies = payments.flatMap(({ reply }) => (reply ? replyWrite(db, reply, expireAt) : []));
-      await Promise.all([addSpend(db, { id, account, payments }), commitInOrder(db, replies)]);
+      await Promise.all([
+        pRetry(() => addSpend(db, { id, account, payments }), PERSISTENCE),
+        pRetry(() => commitInOrder(db, replies), PERSISTENCE),
+      ]);
     },
   };
 }
