@@ -30,6 +30,7 @@ export async function withFaultyServer(options, use) {
   // With one seed, every life would meet the same faults at its start.
   const nextLife = () => launch({ ...options, seed: options.seed * 1000 + lives++ });
   let current = nextLife();
+  let killing;
 
   async function faultsUpTo({ url }) {
     const { faults } = await getJson(`${url}/local/usage`);
@@ -55,16 +56,18 @@ export async function withFaultyServer(options, use) {
     },
     /** Leaves out the faults of the instant before each kill, whose counts die with the process. */
     faults: () => server.undisturbed(faultsUpTo),
-    /** Resolves when the next life has begun. */
-    async kill() {
-      current = current.then(async (life) => {
+    /** Resolves when the next life has begun. Those who ask before the process is dead share one kill. */
+    kill() {
+      killing ??= current = current.then(async (life) => {
         Object.assign(ofEarlierLives, await faultsUpTo(life));
         life.child.kill('SIGKILL');
         await life.ended;
+        killing = undefined;
         return nextLife();
       });
-      await current;
+      return killing;
     },
+    kills: () => lives - 1,
   };
   try {
     return await use(server);

@@ -54,7 +54,13 @@ async function drive(server, judge, options) {
   return {
     sent: { spans: requests.flat(), runs, requests: requests.length, split },
     seconds: { sending: (sentAt - start) / 1000, settling: (Date.now() - sentAt) / 1000 },
-    faults: { ...(await server.faults()), retriedExports, ...judge.faults, ...kills.counts },
+    faults: {
+      ...(await server.faults()),
+      retriedExports,
+      ...judge.faults,
+      kills: server.kills(),
+      ...kills.counts,
+    },
     verdicts: { given: judge.answered.length, distinct: new Set(judge.answered).size },
     stored: await readStored(server),
   };
