@@ -27,6 +27,8 @@ export function configText(judge) {
   );
   return `export default {
     judge: ${JSON.stringify(judge)},
+    // So short that some traces settle without their root, and are cut again when it comes.
+    settleAfter: '2s',
     metrics: [${[...code, ...judged].join(', ')}],
     monitors: [
       { flow: 'qaFlow', metrics: ${JSON.stringify(Object.keys(CODE_METRICS))} },

@@ -50,8 +50,10 @@ it('loses nothing, and counts nothing twice', () => {
 });
 
 it("fails the audit without the precondition on a record's commit", () => {
-  expect(failedChecks(broken)).toEqual(expect.arrayContaining(['rollups', 'summary']));
-  expect(failedChecks(broken)).not.toContain('spans');
+  const { spans, debts, rollups } = audit(broken.sent, broken.stored);
+  // All was stored and worked off, so what is wrong is the counting.
+  expect([...spans, ...debts]).toEqual([]);
+  expect(rollups).not.toEqual([]);
 });
 
 describe('the audit notices', () => {
