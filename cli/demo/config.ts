@@ -22,7 +22,7 @@ const METRICS = [
       return (
         invented.length === 0 || {
           value: false,
-          reason: `Not in the retrieved passages: ${invented.join(', ')}.`,
+          reason: `No retrieved passage has the number ${invented.join(' or ')}.`,
         }
       );
     },

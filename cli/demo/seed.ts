@@ -5,12 +5,12 @@ import type { Client } from '../../sdk/client.js';
 import { writeOutputFile } from '../files/write.js';
 import { waitForBacklog } from '../server/connect.js';
 import { ANSWER_METRICS } from './config.js';
-import { answerOf, chanceOf, FAULTY, SCENARIO, SOUND } from './scenario.js';
+import { answerOf, chanceOf, FAULTY, type Release, SCENARIO, SOUND } from './scenario.js';
 import { type DemoTrace, makeTraffic } from './traffic.js';
 
 const WEEK = 7 * 86_400_000;
 const DATASET = 'demo-help-desk';
-const RELEASES = [SOUND, FAULTY];
+const METRICS = [...ANSWER_METRICS, 'contains'];
 
 async function send(url: string, key: string | undefined, traces: DemoTrace[]): Promise<void> {
   const response = await fetch(`${url}/v1/traces`, {
@@ -21,44 +21,47 @@ async function send(url: string, key: string | undefined, traces: DemoTrace[]): 
   if (!response.ok) throw new Error(`The demo's traffic was refused: ${await response.text()}`);
 }
 
-/** One dataset holds what two releases answered, and each run maps one release's columns. */
+/** One dataset holds what the newest release answered, and in columns of their own what the one before did. */
 async function addRuns(client: Client): Promise<void> {
   if ((await client.request('GET /api/v1/datasets')).datasets.some(({ id }) => id === DATASET)) return;
   const rows = SCENARIO.topics.flatMap((topic) =>
     SCENARIO.openings.map((opening, index) => {
       const testCaseId = `${topic.id}-${index + 1}`;
-      const answers = RELEASES.flatMap((release): [string, unknown][] => {
-        const { output, context } = answerOf(topic, release, chanceOf(`${testCaseId}/${release.name}`));
-        return [
-          [`output ${release.name}`, output],
-          [`context ${release.name}`, context],
-        ];
-      });
+      const answerAt = (release: Release): ReturnType<typeof answerOf> =>
+        answerOf(topic, release, chanceOf(`${testCaseId}/${release.name}`));
+      const [{ output, context }, earlier] = [answerAt(FAULTY), answerAt(SOUND)];
       return {
         testCaseId,
         input: opening + topic.question,
         reference: topic.reference,
-        ...Object.fromEntries(answers),
+        output,
+        context,
+        earlierOutput: earlier.output,
+        earlierContext: earlier.context,
       };
     }),
   );
   const description = 'Made-up questions, with what two releases of the demo answered.';
-  await client.request('POST /api/v1/datasets', { body: { id: DATASET, description, rows } });
-  for (const { name } of RELEASES) {
-    const map = ['output', 'context'].map((field) => `${field}=\${data.${field} ${name}}`);
-    await client.request('POST /api/v1/runs', {
-      body: { name: `demo-${name}`, dataset: DATASET, metrics: [...ANSWER_METRICS, 'contains'], map },
+  await client.request('POST /api/v1/datasets', {
+    body: { id: DATASET, description, metrics: METRICS, rows },
+  });
+  const evaluate = ({ name }: Release, map?: string[]): Promise<unknown> =>
+    client.request('POST /api/v1/runs', {
+      body: { name: `demo-${name}`, dataset: DATASET, metrics: METRICS, map },
     });
-  }
+  await evaluate(SOUND, ['output=${data.earlierOutput}', 'context=${data.earlierContext}']);
+  await evaluate(FAULTY);
 }
 
-/** Made-up reviews of the latest answers, so that there is an agreement to show. A few of them differ from the metric. */
+/** Made-up reviews of recent answers. They differ from the metric where a wrong number is in some other passage. */
 async function addReviews(client: Client, traces: DemoTrace[]): Promise<void> {
-  const reviewed = traces.filter(({ right }) => right !== undefined).slice(-60, -20);
+  const reviewed = traces.filter(({ right }) => right !== undefined).slice(-100, -20);
   await Promise.all(
     reviewed.map(({ traceId, right }) => {
-      const value = chanceOf(traceId)('review') < 0.08 ? !right : Boolean(right);
-      const body = { metric: 'demo_numbers_supported', value, by: 'demo (made up)' };
+      const comment = right
+        ? undefined
+        : 'The passages are about something else, and the answer is invented.';
+      const body = { metric: 'demo_numbers_supported', value: Boolean(right), comment, by: 'demo (made up)' };
       return client.request('POST /api/v1/traces/:traceId/reviews', { params: { traceId }, body });
     }),
   );

@@ -3,10 +3,11 @@ import { area, line } from 'd3-shape';
 import type { ReactNode } from 'react';
 import { cap } from '../../../functions/src/support/text.js';
 import { formatUtcDay } from '../lib/format.js';
+import { LOW_COVERAGE } from '../scores/values.js';
 import { type ChartPoint, type Marker, PERIOD_MS, type Timeline } from './timeline.js';
 
-export const HEIGHT = 164;
-export const MARGIN = { top: 20, right: 4, bottom: 22, left: 44 };
+export const HEIGHT = 172;
+export const MARGIN = { top: 20, right: 4, bottom: 30, left: 44 };
 
 type Slot = ChartPoint | undefined;
 
@@ -118,6 +119,25 @@ export function Bars({ plot: { x, y, timeline, slots, middle } }: { plot: Plot }
           height={y(0) - y(slot.value ?? 0)}
           rx={Math.min(2, width / 4)}
         />
+      ),
+  );
+}
+
+/** A strip under the plot. It also marks the periods that had cases and no score, where the line has a gap. */
+export function Coverage({ plot: { x, timeline }, points }: { plot: Plot; points: ChartPoint[] }): ReactNode {
+  const slot = x(PERIOD_MS[timeline.period]) - x(0);
+  const width = slot > 8 ? slot - 2 : slot;
+  return points.map(
+    ({ start, coverage }) =>
+      coverage !== undefined && (
+        <g
+          key={start}
+          className={`coverage ${coverage < LOW_COVERAGE ? 'warn' : 'neutral'}`}
+          transform={`translate(${x(start)} ${HEIGHT - MARGIN.bottom + 7})`}
+        >
+          <rect width={width} height={4} />
+          <rect width={width * coverage} height={4} />
+        </g>
       ),
   );
 }

@@ -2,7 +2,7 @@ import './charts.css';
 import { Link } from '@tanstack/react-router';
 import { scaleLinear } from 'd3-scale';
 import { type KeyboardEvent, type PointerEvent, type ReactNode, useState } from 'react';
-import { Axes, Bars, HEIGHT, Line, MARGIN, Markers, type Plot } from './marks.js';
+import { Axes, Bars, Coverage, HEIGHT, Line, MARGIN, Markers, type Plot } from './marks.js';
 import {
   type ChartPoint,
   describePeriod,
@@ -19,20 +19,31 @@ interface Props {
   timeline: Timeline;
   points: ChartPoint[];
   format: (value: number) => string;
-  /** Counts are bars from 0. */
+  /** Counts are bars. */
   bars?: boolean;
+  /** For an amount with no interval, whose noise would otherwise fill the chart. Bars always start at 0. */
+  fromZero?: boolean;
   range?: readonly [number, number];
   markers?: Marker[];
 }
 
 /** The whole chart is one link, to the traces of the point that the pointer or the arrow keys have picked. */
-export function TimeChart({ label, timeline, points, format, bars, range, markers = [] }: Props): ReactNode {
+export function TimeChart({
+  label,
+  timeline,
+  points,
+  format,
+  bars,
+  fromZero = bars,
+  range,
+  markers = [],
+}: Props): ReactNode {
   const [measure, width] = useWidth();
   const [picked, setPicked] = useState<number>();
   const step = PERIOD_MS[timeline.period];
   const [low, high] = domainOf(points, range);
   const x = scaleLinear([timeline.from, timeline.to], [MARGIN.left, width - MARGIN.right]);
-  const y = scaleLinear([bars ? 0 : low, high], [HEIGHT - MARGIN.bottom, MARGIN.top])
+  const y = scaleLinear([fromZero ? 0 : low, high], [HEIGHT - MARGIN.bottom, MARGIN.top])
     .nice(4)
     .clamp(true);
   const plot: Plot = {
@@ -73,6 +84,7 @@ export function TimeChart({ label, timeline, points, format, bars, range, marker
         <svg width={width} height={HEIGHT} aria-hidden>
           <Axes plot={plot} format={format} whole={bars} />
           {bars ? <Bars plot={plot} /> : <Line plot={plot} />}
+          <Coverage plot={plot} points={points} />
           <Markers plot={plot} markers={markers} />
           {active && (
             <line

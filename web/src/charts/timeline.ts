@@ -15,6 +15,8 @@ export interface ChartPoint {
   /** Null where there is nothing to show, which is drawn as a gap. */
   value: number | null;
   interval?: readonly [number, number] | null;
+  /** The share of the period's cases that are behind the value. */
+  coverage?: number;
   /** What the tooltip says, the main line first. */
   lines: string[];
   /** The filter that lists its traces. */

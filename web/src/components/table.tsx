@@ -9,11 +9,13 @@ export interface Column<Row> {
   /** In pixels. Columns without one share the rest. */
   width?: number;
   numeric?: boolean;
+  /** On a phone's card: left out, shown without its header, or given half a line. */
+  onCard?: 'hidden' | 'bare' | 'half';
 }
 
 /** The link or button that stands for a whole row has this class. */
 const OPENER = '.opener';
-const LEAST_WIDTH = 170;
+const LEAST_WIDTH = 140;
 
 /** A click anywhere on a row opens it, unless it was meant for another control or selected some text. */
 export function openRow({ target, currentTarget }: MouseEvent): void {
@@ -36,8 +38,13 @@ export function leastWidth(columns: { width?: number }[]): number {
 }
 
 export function Cells<Row>({ row, columns }: { row: Row; columns: Column<Row>[] }): ReactNode {
-  return columns.map(({ cell, numeric }, index) => (
-    <td key={index} className={numeric ? 'numeric' : undefined}>
+  return columns.map(({ header, cell, numeric, onCard }, index) => (
+    <td
+      key={index}
+      className={numeric ? 'numeric' : undefined}
+      data-header={header}
+      data-on-card={onCard ?? (index === 0 ? 'bare' : numeric ? 'half' : undefined)}
+    >
       {cell(row)}
     </td>
   ));
@@ -48,11 +55,13 @@ interface TableProps<Row> {
   rows: readonly Row[];
   columns: Column<Row>[];
   keyOf: (row: Row) => string | number;
+  /** On a phone each row becomes a card, so that nothing lies off to the side. */
+  cards?: boolean;
 }
 
-export function Table<Row>({ label, rows, columns, keyOf }: TableProps<Row>): ReactNode {
+export function Table<Row>({ label, rows, columns, keyOf, cards }: TableProps<Row>): ReactNode {
   return (
-    <div className="card table" role="region" aria-label={label} tabIndex={0}>
+    <div className={cards ? 'card table cards' : 'card table'} role="region" aria-label={label} tabIndex={0}>
       <table style={{ minWidth: leastWidth(columns) }}>
         <thead>
           <tr>

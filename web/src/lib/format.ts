@@ -1,5 +1,3 @@
-import { formatShare } from '../../../functions/src/stats/format.js';
-
 const COMPACT = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
 const DAY = { month: 'short', day: 'numeric' } as const;
 const CLOCK = { hour: '2-digit', minute: '2-digit', hourCycle: 'h23', timeZoneName: 'short' } as const;
@@ -15,15 +13,17 @@ export function formatCompact(count: number): string {
   return COMPACT.format(count);
 }
 
-/** A share that is not 0 never shows as 0%. */
+/** Only none and all show as 0% and 100%. The margins absorb the rounding in an interval's bounds. */
 export function formatPercent(share: number | null): string {
   if (share === null) return '–';
-  return share > 1e-9 && share < 0.001 ? '<0.1%' : formatShare(share);
+  if (share > 1e-9 && share < 0.001) return '<0.1%';
+  if (share > 0.999 && share < 1 - 1e-9) return '>99.9%';
+  return `${Math.round(share * 1000) / 10}%`;
 }
 
 export function formatDuration(ms: number | null | undefined): string {
   if (ms === undefined || ms === null) return '–';
-  const [size, unit] = ms < 1000 ? [ms, 'ms'] : ms < 120_000 ? [ms / 1000, 's'] : [ms / 60_000, 'min'];
+  const [size, unit] = ms < 999.5 ? [ms, 'ms'] : ms < 120_000 ? [ms / 1000, 's'] : [ms / 60_000, 'min'];
   return `${Number(size.toPrecision(size < 1 ? 2 : 3))} ${unit}`;
 }
 

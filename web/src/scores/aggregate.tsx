@@ -2,12 +2,10 @@ import { ArrowDown, ArrowUp, Minus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Aggregate } from '../../../functions/src/stats/aggregate.js';
 import type { Figures } from '../../../functions/src/stats/figures.js';
-import { formatInterval } from '../../../functions/src/stats/format.js';
+import { formatInterval, formatShare } from '../../../functions/src/stats/format.js';
 import { Badge } from '../components/feedback.js';
 import { formatCount, formatPercent } from '../lib/format.js';
-import { type Direction, meanFormat } from './values.js';
-
-const LOW_COVERAGE = 0.95;
+import { type Direction, LOW_COVERAGE, meanFormat } from './values.js';
 
 export function describeInterval({ kind, interval }: Figures): string {
   return interval ? `95% CI ${formatInterval(interval, meanFormat(kind))}` : 'no interval';
@@ -16,7 +14,7 @@ export function describeInterval({ kind, interval }: Figures): string {
 export function describeCounts(aggregate: Figures & Pick<Aggregate, 'observations'>): string {
   const { scored, observations = scored, coverage } = aggregate;
   const repeated = observations !== scored ? ` (${formatCount(scored)} scores)` : '';
-  return `n = ${formatCount(observations)}${repeated} · ${formatPercent(coverage)} coverage`;
+  return `n = ${formatCount(observations)}${repeated} · ${formatShare(coverage)} coverage`;
 }
 
 export function describeUnscored(figures: Figures): string {
@@ -26,7 +24,7 @@ export function describeUnscored(figures: Figures): string {
     .join(', ');
 }
 
-function headlineOf({ kind, mean, scored, categories = [] }: Figures): string {
+export function headlineOf({ kind, mean, scored, categories = [] }: Figures): string {
   if (mean !== null) return meanFormat(kind)(mean);
   const [commonest] = categories;
   if (commonest) return `${formatPercent(commonest.share)} ${commonest.category}`;

@@ -5,6 +5,9 @@ import { formatPercent } from '../lib/format.js';
 
 export type Direction = 'higher' | 'lower';
 
+/** What a gate asks for by default. Below it, a mean may not stand for all of its cases. */
+export const LOW_COVERAGE = 0.95;
+
 /** As the server names a score. Its own function would bring zod into the bundle. */
 export function keyOf({ metric, name }: Score): string {
   return name === undefined ? metric : `${metric}/${name}`;

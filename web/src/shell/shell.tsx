@@ -1,5 +1,5 @@
 import './shell.css';
-import { Link, Outlet } from '@tanstack/react-router';
+import { Link, Outlet, useRouter } from '@tanstack/react-router';
 import {
   ChartGantt,
   ChartLine,
@@ -13,7 +13,7 @@ import {
   Sun,
   SunMoon,
 } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { useCaller } from '../access/caller.js';
 import { signOut } from '../access/credentials.js';
 import { applyTheme, savedTheme, THEMES } from './theme.js';
@@ -32,6 +32,16 @@ const THEME_ICONS = { system: SunMoon, light: Sun, dark: Moon };
 
 export function Shell(): ReactNode {
   const { name, role, local, demo } = useCaller();
+  const router = useRouter();
+  const main = useRef<HTMLElement>(null);
+  // The link that was followed may be gone, and with it a keyboard's place on the page.
+  useEffect(
+    () =>
+      router.subscribe('onRendered', ({ fromLocation, pathChanged }) => {
+        if (fromLocation && pathChanged) main.current?.focus({ preventScroll: true });
+      }),
+    [router],
+  );
   return (
     <div className="shell">
       <header className="sidebar">
@@ -67,11 +77,11 @@ export function Shell(): ReactNode {
           )}
         </div>
       </header>
-      <main id="content" tabIndex={-1}>
+      <main ref={main} id="content" tabIndex={-1}>
         {demo && (
           <p className="demo">
-            <strong>Demo</strong> This traffic is made up. <code>tracegrade start</code> without{' '}
-            <code>--demo</code> opens your own data.
+            <strong>Demo</strong> Everything named “demo” is made up. Your own data is kept apart: start
+            without <code>--demo</code> to open it.
           </p>
         )}
         <Outlet />

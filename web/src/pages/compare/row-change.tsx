@@ -1,4 +1,3 @@
-import { diffWordsWithSpace } from 'diff';
 import { type ReactNode, useMemo } from 'react';
 import type { RunRow } from '../../../../functions/src/runs/run.js';
 import type { MetricComparison } from '../../../../functions/src/stats/comparison.js';
@@ -11,18 +10,13 @@ import { TraceLinks } from '../../content/trace-links.js';
 import { Value } from '../../content/value.js';
 import { formatValue } from '../../lib/format.js';
 import { ScoreItems } from '../../scores/score.js';
+import { diffTexts, type Piece } from './diff.js';
 
 type Row = ResponseOf<'GET /api/v1/compare'>['rows'][number];
-type Parts = ReturnType<typeof diffWordsWithSpace>;
 
-/** Past these a diff is slow to make and says little, and the outputs are shown whole. */
-const MAX_DIFF = { characters: 20_000, edits: 400 };
-
-function diffOf({ baseline, candidate }: Row): Parts | undefined {
+function diffOf({ baseline, candidate }: Row): ReturnType<typeof diffTexts> {
   if (baseline?.output === undefined || candidate?.output === undefined) return undefined;
-  const [before, after] = [formatValue(baseline.output), formatValue(candidate.output)];
-  if (before.length + after.length > MAX_DIFF.characters) return undefined;
-  return diffWordsWithSpace(before, after, { maxEditLength: MAX_DIFF.edits });
+  return diffTexts(formatValue(baseline.output), formatValue(candidate.output));
 }
 
 function ChangeBadge({
@@ -34,7 +28,13 @@ function ChangeBadge({
 }): ReactNode {
   const higher = comparison?.on === 'passRate' || comparison?.direction !== 'lower';
   const better = baseline === null || (candidate !== null && candidate > baseline === higher);
-  const format = (value: number | null): string => (value === null ? 'no score' : formatNumber(value));
+  const format = (value: number | null): string => {
+    if (value === null) return 'no score';
+    // Between the two lies the share of a repeated row's scores.
+    if (value !== 0 && value !== 1) return formatNumber(value);
+    if (comparison?.on === 'passRate') return value ? 'pass' : 'fail';
+    return String(comparison?.baseline?.kind === 'boolean' ? Boolean(value) : value);
+  };
   return (
     <Badge tone={better ? 'good' : 'bad'}>
       <span className="truncate small">{metric}</span> {format(baseline)} → {format(candidate)},{' '}
@@ -44,7 +44,7 @@ function ChangeBadge({
 }
 
 export function RowChange({ row, metrics }: { row: Row; metrics: MetricComparison[] }): ReactNode {
-  const parts = useMemo(() => diffOf(row), [row]);
+  const diff = useMemo(() => diffOf(row), [row]);
   const { input, reference } = row.candidate ?? row.baseline ?? {};
   return (
     <article className="card padded stack">
@@ -62,20 +62,26 @@ export function RowChange({ row, metrics }: { row: Row; metrics: MetricCompariso
         <NamedValues values={{ Input: input, Reference: reference }} />
       </div>
       <div className="grid">
-        {row.baseline && (
-          <Side name="Baseline" row={row.baseline} parts={parts?.filter(({ added }) => !added)} />
-        )}
-        {row.candidate && (
-          <Side name="Candidate" row={row.candidate} parts={parts?.filter(({ removed }) => !removed)} />
-        )}
+        {row.baseline && <Side name="Baseline" row={row.baseline} pieces={diff?.before} Mark="del" />}
+        {row.candidate && <Side name="Candidate" row={row.candidate} pieces={diff?.after} Mark="ins" />}
       </div>
     </article>
   );
 }
 
-function Side({ name, row, parts }: { name: string; row: RunRow; parts?: Parts }): ReactNode {
-  const marked = parts?.map(({ value, added, removed }, index) =>
-    added ? <ins key={index}>{value}</ins> : removed ? <del key={index}>{value}</del> : value,
+function Side({
+  name,
+  row,
+  pieces,
+  Mark,
+}: {
+  name: string;
+  row: RunRow;
+  pieces?: Piece[];
+  Mark: 'del' | 'ins';
+}): ReactNode {
+  const marked = pieces?.map(({ text, changed }, index) =>
+    changed ? <Mark key={index}>{text}</Mark> : text,
   );
   return (
     <Labelled label={`${name}'s output${row.repetition ? ', first repetition' : ''}`}>

@@ -54,7 +54,8 @@ const COLUMNS: Column<MetricComparison>[] = [
   },
   {
     header: 'Verdict',
-    width: 140,
+    width: 156,
+    onCard: 'half',
     cell: ({ verdict, direction, adjustedP }) => (
       <>
         <VerdictBadge verdict={verdict} direction={direction} />
@@ -62,12 +63,17 @@ const COLUMNS: Column<MetricComparison>[] = [
       </>
     ),
   },
-  { header: 'Difference', width: 220, cell: (comparison) => <Difference comparison={comparison} /> },
-  { header: 'Baseline', width: 210, cell: ({ baseline }) => sideOf(baseline) },
-  { header: 'Candidate', width: 210, cell: ({ candidate }) => sideOf(candidate) },
+  {
+    header: 'Difference',
+    width: 200,
+    onCard: 'half',
+    cell: (comparison) => <Difference comparison={comparison} />,
+  },
+  { header: 'Baseline', width: 200, onCard: 'half', cell: ({ baseline }) => sideOf(baseline) },
+  { header: 'Candidate', width: 200, onCard: 'half', cell: ({ candidate }) => sideOf(candidate) },
   {
     header: 'Rows',
-    width: 110,
+    width: 104,
     cell: ({ worsened, improved, lost }) => (
       <div className="small">
         <p>{formatCount(worsened)} worse</p>
@@ -82,7 +88,9 @@ export function Verdicts({ metrics }: { metrics: MetricComparison[] }): ReactNod
   const sorted = metrics.toSorted((a, b) => ORDER.indexOf(a.verdict) - ORDER.indexOf(b.verdict));
   return (
     <>
-      <Table label="Verdicts" rows={sorted} columns={COLUMNS} keyOf={({ metric }) => metric} />
+      <div className="verdicts">
+        <Table cards label="Verdicts" rows={sorted} columns={COLUMNS} keyOf={({ metric }) => metric} />
+      </div>
       <Warnings
         warnings={sorted.flatMap(({ metric, warnings }) =>
           warnings.map((warning) => `${metric}: ${warning}`),

@@ -38,20 +38,18 @@ export function Rows({ dataset, editable }: { dataset: Dataset; editable: boolea
   const close = (): void => setView({ row: undefined });
   const columns: Column<Row>[] = [
     {
-      header: 'Id',
-      width: 160,
+      header: 'id',
+      width: 150,
       cell: ({ testCaseId }) => (
         <button className="opener truncate mono" onClick={() => setView({ row: testCaseId })}>
           {testCaseId}
         </button>
       ),
     },
-    ...names
-      .slice(0, MAX_COLUMNS)
-      .map((name) => ({
-        header: name,
-        cell: (row: Row) => <Snippet value={Object.hasOwn(row, name) ? row[name] : undefined} />,
-      })),
+    ...names.slice(0, MAX_COLUMNS).map((name) => ({
+      header: name,
+      cell: (row: Row) => <Snippet value={Object.hasOwn(row, name) ? row[name] : undefined} />,
+    })),
   ];
   return (
     <Loaded query={query}>

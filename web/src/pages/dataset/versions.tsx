@@ -49,7 +49,7 @@ export function Versions({ datasetId }: { datasetId: string }): ReactNode {
     <Loaded query={pages}>
       {() => (
         <>
-          <Table label="Versions" rows={versions} columns={COLUMNS} keyOf={({ version }) => version} />
+          <Table cards label="Versions" rows={versions} columns={COLUMNS} keyOf={({ version }) => version} />
           <LoadMore pages={pages} shown={plural(versions.length, 'version')} />
         </>
       )}

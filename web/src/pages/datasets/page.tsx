@@ -26,10 +26,10 @@ const COLUMNS: Column<Dataset>[] = [
       </>
     ),
   },
-  { header: 'Type', width: 90, cell: ({ type }) => <Badge>{type}</Badge> },
-  { header: 'Target', width: 180, cell: ({ target }) => <Snippet value={target} /> },
+  { header: 'Type', onCard: 'half', width: 90, cell: ({ type }) => <Badge>{type}</Badge> },
+  { header: 'Target', onCard: 'half', width: 180, cell: ({ target }) => <Snippet value={target} /> },
   { header: 'Rows', width: 90, numeric: true, cell: ({ rows }) => formatCount(rows) },
-  { header: 'Version', width: 90, numeric: true, cell: ({ version }) => version },
+  { header: 'Version', onCard: 'hidden', width: 90, numeric: true, cell: ({ version }) => version },
   { header: 'Changed', width: 190, numeric: true, cell: ({ updatedAt }) => formatTime(updatedAt) },
 ];
 
@@ -65,7 +65,7 @@ export function DatasetsPage(): ReactNode {
       <Loaded query={query}>
         {({ datasets }) =>
           datasets.length > 0 ? (
-            <Table label="Datasets" rows={datasets} columns={COLUMNS} keyOf={({ id }) => id} />
+            <Table cards label="Datasets" rows={datasets} columns={COLUMNS} keyOf={({ id }) => id} />
           ) : (
             <Empty title="No datasets yet">
               <p>Create one from a JSON, JSON Lines or CSV file, or open a trace and add its case to one.</p>

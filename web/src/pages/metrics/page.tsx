@@ -48,17 +48,19 @@ export function MetricsPage(): ReactNode {
     },
     {
       header: 'What it measures',
+      onCard: 'bare',
       cell: ({ description }) => <span className="muted two-lines">{description}</span>,
     },
     {
       header: 'Inputs',
+      onCard: 'hidden',
       width: 200,
       cell: ({ inputs }) => (
         <span className="mono two-lines">{inputs.map(({ name }) => name).join(', ')}</span>
       ),
     },
-    { header: 'Range', width: 90, cell: (metric) => describeRange(metric) ?? '–' },
-    { header: 'Better', width: 80, cell: ({ direction }) => direction },
+    { header: 'Range', onCard: 'hidden', width: 90, cell: (metric) => describeRange(metric) ?? '–' },
+    { header: 'Better', onCard: 'hidden', width: 80, cell: ({ direction }) => direction },
   ];
   return (
     <Page
@@ -97,7 +99,7 @@ export function MetricsPage(): ReactNode {
                 </Notice>
               )}
               {shown.length > 0 ? (
-                <Table label="Metrics" rows={shown} columns={columns} keyOf={({ name }) => name} />
+                <Table cards label="Metrics" rows={shown} columns={columns} keyOf={({ name }) => name} />
               ) : (
                 <Empty title="No metrics match" />
               )}

@@ -6,9 +6,9 @@ import { useFinishedRuns } from '../runs/labels.js';
 import type { Choices, Draft } from './draft.js';
 
 const SOURCES: Option[] = [
-  ['target', 'A flow or model'],
-  ['dataset', "A dataset's outputs"],
-  ['run', 'An earlier run'],
+  ['target', 'Flow or model'],
+  ['dataset', 'Stored outputs'],
+  ['run', 'Earlier run'],
 ];
 
 const NO_TARGETS = (

@@ -46,3 +46,25 @@ export function withChanges(
     return { ...series, changes };
   });
 }
+
+/** The releases that made a metric worse, newest first, less what a later release has made better again. */
+export function standingRegressions(releases: Release[]): { release: string; worse: Change[] }[] {
+  return releases
+    .map(({ release, changes }, index) => {
+      const later = releases.slice(index + 1).flatMap((each) => each.changes);
+      const isMended = ({ before, direction }: Change): boolean =>
+        later.some(
+          ({ verdict, after }) =>
+            // A rise that leaves it clearly worse than before the fall is no recovery.
+            verdict === 'better' &&
+            after.metric === before.metric &&
+            roseClearly(before, after) !== (direction === 'lower'),
+        );
+      return {
+        release: release ?? '',
+        worse: changes.filter((change) => change.verdict === 'worse' && !isMended(change)),
+      };
+    })
+    .filter(({ worse }) => worse.length > 0)
+    .reverse();
+}

@@ -41,9 +41,12 @@ export function Flow({
     <>
       <Failure error={split.error} retry={split.refetch} />
       <Regressions flow={flow} releases={releases} />
-      <Section title="Quality" aside={`Means and 95% intervals, by ${zone}. Click a point for its traces.`}>
+      <Section
+        title="Quality"
+        aside={`Means, 95% intervals and a strip of coverage, by ${zone}. Click a point for its traces.`}
+      >
         {series.total.metrics.length === 0 && <NoMonitor flow={flow} />}
-        <div className="grid">
+        <div className="grid metric-cards">
           {series.total.metrics.map((total) => (
             <MetricCard key={total.metric} total={total} metric={findMetric(total.metric)} {...chart} />
           ))}

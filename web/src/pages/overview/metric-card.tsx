@@ -3,9 +3,9 @@ import type { ReactNode } from 'react';
 import type { MetricDescription } from '../../../../functions/src/metrics/description.js';
 import type { Aggregate } from '../../../../functions/src/stats/aggregate.js';
 import type { Series } from '../../../../functions/src/stats/series.js';
-import { Shares } from '../../charts/distribution.js';
+import { CategoryShares } from '../../charts/distribution.js';
 import { TimeChart } from '../../charts/time-chart.js';
-import type { ChartPoint, Marker, Timeline } from '../../charts/timeline.js';
+import { type ChartPoint, describePeriod, type Marker, type Timeline } from '../../charts/timeline.js';
 import {
   describeCounts,
   describeInterval,
@@ -49,10 +49,12 @@ export function MetricCard({
   const periods = series.points.flatMap(({ start, metrics }) =>
     metrics.filter((each) => each.metric === total.metric).map((each) => ({ ...each, start })),
   );
+  const latest = periods.at(-1);
   const points = periods.map((each): ChartPoint => ({
     start: each.start,
     value: each.mean,
     interval: each.interval,
+    coverage: each.coverage,
     lines: [
       each.mean === null ? 'No scores' : `${format(each.mean)} (${describeInterval(each)})`,
       describeCounts(each),
@@ -76,13 +78,23 @@ export function MetricCard({
         </h3>
         {metric && !total.categories && <span className="muted small">{metric.direction} is better</span>}
       </div>
-      <Mean aggregate={total} big />
-      <PassRate aggregate={total} />
+      <div className="headlines">
+        <div>
+          <p className="label">Whole range</p>
+          <Mean aggregate={total} big />
+          <PassRate aggregate={total} />
+        </div>
+        {/* A mean over the whole range hides a recent fall. */}
+        {latest && periods.length > 1 && (
+          <div>
+            <p className="label">{describePeriod(latest.start, timeline.period)}</p>
+            <Mean aggregate={latest} big />
+            <PassRate aggregate={latest} />
+          </div>
+        )}
+      </div>
       {total.categories ? (
-        <Shares
-          bins={total.categories.map(({ category, count }) => ({ label: category, count }))}
-          total={total.scored}
-        />
+        <CategoryShares figures={total} />
       ) : (
         <TimeChart
           label={total.metric}

@@ -1,43 +1,36 @@
 import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
-import type { Aggregate } from '../../../../functions/src/stats/aggregate.js';
 import { formatInterval } from '../../../../functions/src/stats/format.js';
 import type { Period } from '../../charts/timeline.js';
 import { Notice } from '../../components/feedback.js';
 import { type Column, Table } from '../../components/table.js';
 import { formatCount, formatDuration, formatPercent, formatTime, formatUtcDay } from '../../lib/format.js';
-import { describeCounts, describeInterval, Mean, VerdictBadge } from '../../scores/aggregate.js';
-import { meanFormat } from '../../scores/values.js';
-import type { Release } from './changes.js';
+import { describeCounts, describeInterval, headlineOf, Mean, VerdictBadge } from '../../scores/aggregate.js';
+import { type Release, standingRegressions } from './changes.js';
 import { evidenceOf } from './links.js';
 
 const MAX_REGRESSIONS = 2;
 
-function describe(aggregate: Aggregate): string {
-  return `${meanFormat(aggregate.kind)(aggregate.mean)} (${describeInterval(aggregate)}, ${describeCounts(aggregate)})`;
-}
-
 /** The newest releases that made something worse. The table has the rest. */
 export function Regressions({ flow, releases }: { flow: string; releases: Release[] }): ReactNode {
-  return releases
-    .map(({ release, changes }) => ({
-      release: release ?? '',
-      worse: changes.filter(({ verdict }) => verdict === 'worse'),
-    }))
-    .filter(({ worse }) => worse.length > 0)
-    .slice(-MAX_REGRESSIONS)
-    .reverse()
+  return standingRegressions(releases)
+    .slice(0, MAX_REGRESSIONS)
     .map(({ release, worse }) => (
       <Notice key={release} tone="bad">
         <strong>
           Release {release} scores worse than {worse[0]?.since}
         </strong>
         {worse.map(({ before, after }) => (
-          <p key={after.metric}>
+          <p key={after.metric} className="regression">
             <Link to="/traces" search={{ flow, release, origin: 'production', ...evidenceOf(after) }}>
               {after.metric}
-            </Link>{' '}
-            went from {describe(before)} to {describe(after)}
+            </Link>
+            <strong>
+              {headlineOf(before)} → {headlineOf(after)}
+            </strong>
+            <span className="muted small">
+              {release}: {describeInterval(after)} · {describeCounts(after)}
+            </span>
           </p>
         ))}
       </Notice>
@@ -57,7 +50,7 @@ export function Releases({
 }): ReactNode {
   const scoreColumn = (metric: string): Column<Release> => ({
     header: metric,
-    width: 230,
+    width: Math.max(220, Math.min(300, 600 / metrics.length)),
     cell({ total, changes }) {
       const aggregate = total.metrics.find((each) => each.metric === metric);
       const change = changes.find(({ after }) => after === aggregate);
@@ -106,6 +99,7 @@ export function Releases({
   ];
   return (
     <Table
+      cards
       label="Releases"
       rows={releases.toReversed()}
       columns={columns}

@@ -28,7 +28,8 @@ function pointOf({ day, monitors, runs }: DailySpend): ChartPoint {
 export function JudgeSpend({ days }: { days: number }): ReactNode {
   const query = useApi('GET /api/v1/judging/spend', { query: { days: days + 1 } });
   const pause = useAction(() => client.request('POST /api/v1/monitors/pause'));
-  const action = query.data && !query.data.paused && (
+  const spent = query.data?.days.some(({ monitors, runs }) => monitors.calls + runs.calls > 0);
+  const action = spent && !query.data?.paused && (
     <ForWriters>
       <button className="link" onClick={() => pause.mutate()}>
         Pause monitors' judging
@@ -57,6 +58,7 @@ export function JudgeSpend({ days }: { days: number }): ReactNode {
                   {formatCompact(budget.runTokensPerDay)}
                 </p>
               </div>
+              {!spent && <p className="reason">No judge was called on these days.</p>}
               {total > 0 && (
                 <TimeChart
                   label="Judges' tokens"

@@ -9,7 +9,7 @@ import { tracesOfPeriod } from './links.js';
 import type { FlowChart } from './metric-card.js';
 
 interface Measure {
-  chart: Pick<ComponentProps<typeof TimeChart>, 'label' | 'format' | 'bars' | 'range'>;
+  chart: Pick<ComponentProps<typeof TimeChart>, 'label' | 'format' | 'bars' | 'fromZero' | 'range'>;
   read: (figures: Figures) => Omit<ChartPoint, 'start'>;
 }
 
@@ -39,7 +39,7 @@ const MEASURES: Measure[] = [
     }),
   },
   {
-    chart: { label: 'Latency, p95', format: formatDuration },
+    chart: { label: 'Latency, p95', format: formatDuration, fromZero: true },
     read: ({ latencyMs }) => ({
       value: latencyMs?.p95 ?? null,
       lines: [

@@ -31,15 +31,28 @@ const COLUMNS: Column<Measured['disagreements'][number]>[] = [
       </>
     ),
   },
-  { header: 'Metric', width: 110, cell: ({ score }) => <ScoreBadge score={score} /> },
-  { header: 'Review', width: 110, cell: ({ review }) => <Badge tone="info">{formatScore(review)}</Badge> },
+  { header: 'Metric', onCard: 'half', width: 110, cell: ({ score }) => <ScoreBadge score={score} /> },
+  {
+    header: 'Review',
+    onCard: 'half',
+    width: 110,
+    cell: ({ review }) => <Badge tone="info">{formatScore(review)}</Badge>,
+  },
   {
     header: 'Comment',
     cell: ({ reviews }) => <Snippet value={reviews.find(({ comment }) => comment)?.comment} />,
   },
 ];
 
-export function Agreement({ metric, flow }: { metric: string; flow?: string }): ReactNode {
+export function Agreement({
+  metric,
+  flow,
+  numeric,
+}: {
+  metric: string;
+  flow?: string; /** Only numbers have a threshold and an order. */
+  numeric: boolean;
+}): ReactNode {
   const [{ threshold }, setView] = useView();
   const query = useApi(
     'GET /api/v1/reviews/agreement',
@@ -75,15 +88,13 @@ export function Agreement({ metric, flow }: { metric: string; flow?: string }): 
                   ...(measured.truncated ? ['Only the newest reviewed traces were read.'] : []),
                 ]}
               />
-              <Section
-                title={`${metric} against reviews`}
-                aside={(measured.spearman ?? threshold) && thresholdField}
-              >
-                <Coefficients measured={measured} />
+              <Section title={`${metric} against reviews`} aside={numeric && thresholdField}>
+                <Coefficients measured={measured} numeric={numeric} />
               </Section>
               {measured.disagreements.length > 0 && (
                 <Section title="Disagreements" aside="Newest first">
                   <Table
+                    cards
                     label="Disagreements"
                     rows={measured.disagreements}
                     columns={COLUMNS}
@@ -102,8 +113,10 @@ export function Agreement({ metric, flow }: { metric: string; flow?: string }): 
 
 function Coefficients({
   measured: { pairs, unscored, tied, kappa, spearman, confusion },
+  numeric,
 }: {
   measured: Measured;
+  numeric: boolean;
 }): ReactNode {
   const card = (
     name: string,
@@ -123,7 +136,8 @@ function Coefficients({
   return (
     <div className="grid narrow">
       {card("Cohen's kappa", 'Agreement beyond chance: 0 is none, and 1 is perfect.', kappa)}
-      {card("Spearman's rho", 'Whether both put the cases in the same order, from −1 to 1.', spearman)}
+      {numeric &&
+        card("Spearman's rho", 'Whether both put the cases in the same order, from −1 to 1.', spearman)}
       {confusion && (
         <article className="card padded stack tight">
           <h3>

@@ -24,6 +24,8 @@ export function ReviewPage(): ReactNode {
   const metric =
     view.metric ?? names.find((name) => findMetric(name)?.uses.includes('judge')) ?? names[0] ?? OVERALL;
   const { flow } = view;
+  const kind = metrics.find((each) => each.metric === metric)?.kind;
+  const numeric = kind === undefined || kind === 'number';
   const actions = (
     <>
       <Select
@@ -43,7 +45,7 @@ export function ReviewPage(): ReactNode {
   );
   const content = (): ReactNode => {
     if (isPending || catalogue.isPending) return <Spinner />;
-    if (tab === 'agreement') return <Agreement key={metric} metric={metric} flow={flow} />;
+    if (tab === 'agreement') return <Agreement key={metric} metric={metric} flow={flow} numeric={numeric} />;
     if (!canWrite) return <Notice>Reviewing needs the role write. The project's owner grants it.</Notice>;
     return <Queue key={`${metric} ${flow}`} metric={metric} flow={flow} />;
   };

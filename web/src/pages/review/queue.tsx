@@ -81,7 +81,7 @@ function Sample({
       <div className="row">
         <span role="status" className="grow">
           <strong>{found ? `Case ${position + 1} of ${cases.length}` : 'End of the sample'}</strong>{' '}
-          <span className="muted">· {given.size} reviewed</span>
+          <span className="muted nowrap">· {given.size} reviewed</span>
         </span>
         <button className="button" disabled={position === 0} onClick={() => move(-1)}>
           Previous <kbd>K</kbd>

@@ -4,16 +4,24 @@ import type { Aggregate } from '../../../../functions/src/stats/aggregate.js';
 import { formatNumber } from '../../../../functions/src/stats/format.js';
 import { belongsTo } from '../../../../functions/src/stats/metric-names.js';
 import { useMetricFinder } from '../../api/catalogue.js';
-import { binsOf, Histogram, Shares } from '../../charts/distribution.js';
+import { binsOf } from '../../charts/bins.js';
+import { CategoryShares, Histogram, Shares } from '../../charts/distribution.js';
 import { Section } from '../../components/page.js';
 import { formatCount } from '../../lib/format.js';
 import { useView } from '../../lib/view.js';
 import { Mean, PassRate } from '../../scores/aggregate.js';
 import { findScore } from '../../scores/values.js';
+import { ROWS_ID } from './row-table.js';
 
 /** `rows` is given only once all are there: a histogram of some would mislead. */
 export function Aggregates({ run, rows }: { run: Run; rows?: RunRow[] }): ReactNode {
   const [, setView] = useView();
+  const showFailed = (metric: string): void => {
+    setView({ show: 'failing', metric, q: undefined });
+    // The table is below the fold, where the click would seem to have done nothing.
+    document.getElementById(ROWS_ID)?.focus();
+    document.getElementById(ROWS_ID)?.scrollIntoView();
+  };
   return (
     <Section title="Scores">
       <div className="grid aggregates">
@@ -35,7 +43,7 @@ export function Aggregates({ run, rows }: { run: Run; rows?: RunRow[] }): ReactN
                 <div className="row apart muted small">
                   {median !== undefined && `median ${formatNumber(median)} · sd ${formatNumber(sd)}`}
                   {passRate && passRate.failed > 0 && (
-                    <button className="link" onClick={() => setView({ show: 'failing', metric })}>
+                    <button className="link" onClick={() => showFailed(metric)}>
                       Show the {formatCount(passRate.failed)} that failed
                     </button>
                   )}
@@ -49,13 +57,8 @@ export function Aggregates({ run, rows }: { run: Run; rows?: RunRow[] }): ReactN
   );
 }
 
-function Distribution({
-  aggregate: { metric, kind, categories, scored },
-  rows,
-}: {
-  aggregate: Aggregate;
-  rows?: RunRow[];
-}): ReactNode {
+function Distribution({ aggregate, rows }: { aggregate: Aggregate; rows?: RunRow[] }): ReactNode {
+  const { metric, kind, categories, scored } = aggregate;
   const range = useMetricFinder()(metric)?.range;
   const bins = useMemo(() => {
     const values = rows?.flatMap(({ scores }) => findScore(scores, metric)?.value ?? []) ?? [];
@@ -65,10 +68,7 @@ function Distribution({
       count: values.filter((value) => value === side).length,
     }));
   }, [rows, metric, kind, range]);
-  if (categories)
-    return (
-      <Shares bins={categories.map(({ category, count }) => ({ label: category, count }))} total={scored} />
-    );
+  if (categories) return <CategoryShares figures={aggregate} />;
   if (!rows || scored === 0) return null;
   return kind === 'boolean' ? <Shares bins={bins} total={scored} /> : <Histogram bins={bins} />;
 }

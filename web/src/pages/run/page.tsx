@@ -24,6 +24,7 @@ export function RunPage(): ReactNode {
       title={data ? nameOf(data) : 'Run'}
       parent={{ to: '/runs', label: 'Runs' }}
       badge={data && <StateBadge run={data} />}
+      summary={data?.name && <span className="mono">{data.id}</span>}
       actions={data && <RunActions run={data} />}
     >
       <Loaded query={query}>
@@ -88,7 +89,6 @@ function RunFacts({ run }: { run: Run }): ReactNode {
         Branch: run.branch,
         Commit: run.commit?.slice(0, 10),
         Mapping: run.map?.length ? <span className="mono">{run.map.join(', ')}</span> : undefined,
-        Id: <span className="mono">{run.id}</span>,
       }}
     />
   );

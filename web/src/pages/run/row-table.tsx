@@ -17,6 +17,8 @@ import { ScoreBadge, ScoreItems } from '../../scores/score.js';
 import { findScore } from '../../scores/values.js';
 import { arrange, rowKey, scoreKeys, TEXT_FIELDS } from './sheet.js';
 
+export const ROWS_ID = 'rows';
+
 const SHOWS = [
   ['failing', 'Failed a metric'],
   ['errored', 'A score errored'],
@@ -59,7 +61,7 @@ export function RowTable({ rows }: { rows: RunRow[] }): ReactNode {
   );
   const columns = [
     sortable('id', {
-      header: 'Id',
+      header: 'id',
       width: 140,
       cell: (row) => (
         <button className="opener truncate mono" onClick={() => setView({ row: rowKey(row) })}>
@@ -71,7 +73,7 @@ export function RowTable({ rows }: { rows: RunRow[] }): ReactNode {
     ...keys.map((key) =>
       sortable(`score:${key}`, {
         header: key,
-        width: Math.min(240, Math.max(110, 7 * key.length + 44)),
+        width: Math.min(240, Math.max(104, 7 * key.length + 48)),
         cell: (row) => scoreCell(row, key),
       }),
     ),
@@ -86,8 +88,10 @@ export function RowTable({ rows }: { rows: RunRow[] }): ReactNode {
       : []),
   ];
   return (
-    <>
+    <div id={ROWS_ID} tabIndex={-1} className="stack run-rows">
+      {' '}
       <div className="row">
+        {' '}
         <SearchBox label="Search rows" />
         <Select
           label="Rows to show"
@@ -128,7 +132,7 @@ export function RowTable({ rows }: { rows: RunRow[] }): ReactNode {
           <CaseFields found={selected} />
           <NamedValues values={selected.columns ?? {}} />
         </Dialog>
-      )}
-    </>
+      )}{' '}
+    </div>
   );
 }

@@ -1,7 +1,8 @@
+import { useView } from '../../lib/view.js';
 import './runs.css';
 import { Link } from '@tanstack/react-router';
 import { GitCompareArrows } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import type { Run } from '../../../../functions/src/runs/run.js';
 import { plural } from '../../../../functions/src/support/text.js';
 import { client } from '../../api/client.js';
@@ -38,7 +39,8 @@ function Results({ run: { aggregates } }: { run: Run }): ReactNode {
 }
 
 export function RunList({ dataset }: { dataset?: string }): ReactNode {
-  const [picked, setPicked] = useState<string[]>([]);
+  const [view, setView] = useView();
+  const picked = view.picked?.split(',') ?? [];
   const pages = usePages(
     ['runs', dataset],
     (cursor) => client.request('GET /api/v1/runs', { query: { dataset, cursor } }),
@@ -57,7 +59,7 @@ export function RunList({ dataset }: { dataset?: string }): ReactNode {
             aria-label={`Compare ${nameOf(run)}`}
             disabled={run.state !== 'done'}
             checked={picked.includes(run.id)}
-            onChange={() => setPicked(toggled(picked, run.id).slice(-2))}
+            onChange={() => setView({ picked: toggled(picked, run.id).slice(-2).join(',') })}
           />
           <div className="grow">
             <Link to="/runs/$runId" params={{ runId: run.id }} className="opener truncate">
@@ -72,10 +74,11 @@ export function RunList({ dataset }: { dataset?: string }): ReactNode {
         </div>
       ),
     },
-    { header: 'State', width: 100, cell: (run) => <StateBadge run={run} /> },
-    { header: 'Results', width: 540, cell: (run) => <Results run={run} /> },
+    { header: 'State', onCard: 'bare', width: 100, cell: (run) => <StateBadge run={run} /> },
+    { header: 'Results', onCard: 'bare', width: 540, cell: (run) => <Results run={run} /> },
     {
       header: 'Rows',
+      onCard: 'hidden',
       width: 120,
       numeric: true,
       cell: (run) =>
@@ -107,7 +110,7 @@ export function RunList({ dataset }: { dataset?: string }): ReactNode {
                 <span className="muted small">Tick two runs to compare them.</span>
               )}
             </div>
-            <Table label="Runs" rows={runs} columns={columns} keyOf={({ id }) => id} />
+            <Table cards label="Runs" rows={runs} columns={columns} keyOf={({ id }) => id} />
             <LoadMore pages={pages} shown={plural(runs.length, 'run')} />
           </>
         )

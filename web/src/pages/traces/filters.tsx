@@ -1,4 +1,3 @@
-import { useNavigate } from '@tanstack/react-router';
 import { ListFilter, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { RequestOf } from '../../../../sdk/client.js';
@@ -30,10 +29,9 @@ export function filterOf(view: View): Filter {
 
 export function Filters(): ReactNode {
   const [view, setView] = useView();
-  const navigate = useNavigate();
+
   const { flows, metrics } = useProduction();
-  const open = (form: FormData): void =>
-    void navigate({ to: '/traces/$traceId', params: { traceId: textOf(form, 'traceId') ?? '' } });
+
   const chips = Object.entries({ ...TEXTS, ...TIMES }).flatMap(([name, label]) => {
     const value = view[name];
     if (!value) return [];
@@ -89,16 +87,6 @@ export function Filters(): ReactNode {
         <DialogButton label="More filters" icon={<ListFilter />}>
           {(close) => <MoreFilters onDone={close} />}
         </DialogButton>
-        <Form className="trace-search" onSubmit={open}>
-          <input
-            name="traceId"
-            aria-label="Open a trace by its id"
-            placeholder="Open a trace id"
-            required
-            pattern="\s*[0-9a-fA-F]{32}\s*"
-            title="32 hex digits"
-          />
-        </Form>
       </div>
       {chips.length > 0 && (
         <div className="row tight">

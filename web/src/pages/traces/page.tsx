@@ -1,3 +1,4 @@
+import { OpenById } from './open-by-id.js';
 import './traces.css';
 import { Link } from '@tanstack/react-router';
 import { RefreshCw } from 'lucide-react';
@@ -29,7 +30,7 @@ function columnsOf(metric: string | undefined): Column<Listed>[] {
   return [
     {
       header: 'Trace',
-      width: 200,
+      width: 180,
       cell: ({ traceId, name, start, found }) => (
         <>
           <Link
@@ -46,6 +47,7 @@ function columnsOf(metric: string | undefined): Column<Listed>[] {
     },
     {
       header: 'Input and output',
+      onCard: 'bare',
       cell: ({ found }) => (
         <>
           <Snippet value={found?.preview.input} />
@@ -57,7 +59,8 @@ function columnsOf(metric: string | undefined): Column<Listed>[] {
     },
     {
       header: 'Scores',
-      width: 340,
+      width: 280,
+      onCard: 'bare',
       cell: ({ found, status }) => (
         <span className="row tight">
           {status !== 'complete' && <Badge tone="warn">{status}</Badge>}
@@ -69,10 +72,16 @@ function columnsOf(metric: string | undefined): Column<Listed>[] {
         </span>
       ),
     },
-    { header: 'Release', width: 96, cell: ({ found }) => <Snippet value={found?.release} /> },
+    {
+      header: 'Release',
+      width: 96,
+      onCard: 'hidden',
+      cell: ({ found }) => <Snippet value={found?.release} />,
+    },
     {
       header: 'Duration',
       width: 96,
+      onCard: 'hidden',
       numeric: true,
       cell: ({ found, durationMs }) => formatDuration(found?.latencyMs ?? durationMs),
     },
@@ -105,13 +114,16 @@ export function TracesPage(): ReactNode {
       findScore(found?.scores ?? [], worst);
     traces.sort((a, b) => compareValues(scoreOf(a)?.value, scoreOf(b)?.value, descending));
   }
-  const refresh = (
-    <button className="button" disabled={pages.isFetching} onClick={() => void pages.refetch()}>
-      <RefreshCw /> Refresh
-    </button>
+  const actions = (
+    <>
+      <OpenById />
+      <button className="button" disabled={pages.isFetching} onClick={() => void pages.refetch()}>
+        <RefreshCw /> Refresh
+      </button>
+    </>
   );
   return (
-    <Page title="Traces" actions={refresh}>
+    <Page title="Traces" actions={actions}>
       <Filters />
       <Loaded query={pages}>
         {() => (
@@ -122,14 +134,13 @@ export function TracesPage(): ReactNode {
               </p>
             )}
             {traces.length > 0 ? (
-              <div className="trace-list">
-                <Table
-                  label="Traces"
-                  rows={traces}
-                  columns={columnsOf(metric)}
-                  keyOf={({ traceId }) => traceId}
-                />
-              </div>
+              <Table
+                cards
+                label="Traces"
+                rows={traces}
+                columns={columnsOf(metric)}
+                keyOf={({ traceId }) => traceId}
+              />
             ) : filtered ? (
               <Empty title={pages.hasNextPage ? 'None of the newest traces match' : 'No traces match'}>
                 <p>

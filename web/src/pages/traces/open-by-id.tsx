@@ -1,0 +1,22 @@
+import { useNavigate } from '@tanstack/react-router';
+import type { ReactNode } from 'react';
+import { Form } from '../../components/form.js';
+import { textOf } from '../../lib/forms.js';
+
+export function OpenById(): ReactNode {
+  const navigate = useNavigate();
+  const open = (form: FormData): void =>
+    void navigate({ to: '/traces/$traceId', params: { traceId: textOf(form, 'traceId') ?? '' } });
+  return (
+    <Form onSubmit={open}>
+      <input
+        name="traceId"
+        aria-label="Open a trace by its id"
+        placeholder="Open a trace id"
+        required
+        pattern="\s*[0-9a-fA-F]{32}\s*"
+        title="32 hex digits"
+      />
+    </Form>
+  );
+}
