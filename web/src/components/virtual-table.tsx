@@ -1,6 +1,6 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { ArrowDown, ArrowUp } from 'lucide-react';
-import { type ReactNode, useRef } from 'react';
+import { type ReactNode, useLayoutEffect, useRef } from 'react';
 import { Cells, type Column, leastWidth, moveBetweenRows, openRow } from './table.js';
 
 const ROW_HEIGHT = 38;
@@ -15,10 +15,12 @@ interface Props<Row> {
   rows: readonly Row[];
   columns: SortableColumn<Row>[];
   selected?: Row;
+  /** Names the filter and the order. A new one is shown from its top. */
+  arrangement?: string;
 }
 
 /** Draws only the rows in sight, each one line high. It opens at the selected row. */
-export function VirtualTable<Row>({ label, rows, columns, selected }: Props<Row>): ReactNode {
+export function VirtualTable<Row>({ label, rows, columns, selected, arrangement }: Props<Row>): ReactNode {
   const scroller = useRef<HTMLDivElement>(null);
   const virtualizer = useVirtualizer({
     count: rows.length,
@@ -27,6 +29,11 @@ export function VirtualTable<Row>({ label, rows, columns, selected }: Props<Row>
     initialOffset: () => Math.max(0, rows.indexOf(selected as Row) - 8) * ROW_HEIGHT,
     overscan: 10,
   });
+  const shown = useRef(arrangement);
+  useLayoutEffect(() => {
+    if (shown.current !== arrangement) scroller.current?.scrollTo({ top: 0 });
+    shown.current = arrangement;
+  }, [arrangement]);
   const items = virtualizer.getVirtualItems();
   const above = items[0]?.start ?? 0;
   const below = virtualizer.getTotalSize() - (items.at(-1)?.end ?? 0);

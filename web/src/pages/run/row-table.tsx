@@ -115,7 +115,13 @@ export function RowTable({ rows }: { rows: RunRow[] }): ReactNode {
         </span>
       </div>
       {shown.length > 0 ? (
-        <VirtualTable label="Rows" rows={shown} columns={columns} selected={selected} />
+        <VirtualTable
+          label="Rows"
+          rows={shown}
+          columns={columns}
+          selected={selected}
+          arrangement={[q, show, metric, sort, order].join()}
+        />
       ) : (
         <Empty title="No rows match" />
       )}

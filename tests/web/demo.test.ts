@@ -1,0 +1,178 @@
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { startServer, type TestServer } from '../support/server.js';
+import {
+  button,
+  expectText,
+  expectUsable,
+  inBrowser,
+  link,
+  PHONE_IN_THE_DARK,
+  rowsOf,
+  viewOf,
+  visit,
+} from './browser.js';
+
+const METRIC = 'demo_numbers_supported';
+
+inBrowser('the demo', () => {
+  let server: TestServer;
+  const runs = async () => (await server.client.request('GET /api/v1/runs')).runs;
+  beforeAll(async () => {
+    server = await startServer({ args: ['--demo'] });
+    await vi.waitUntil(async () => (await runs()).every(({ state }) => state === 'done'), {
+      timeout: 60_000,
+    });
+  });
+  afterAll(() => server.stop());
+
+  test('it says that it is made up, and its regression is two clicks from the evidence', async () => {
+    const page = await visit(server.url);
+    const main = page.getByRole('main');
+    await expectText(main, 'is made up');
+    const notice = page.locator('.notice', { hasText: 'Release 2.4.0 scores worse than 2.3.1' });
+    await expectText(
+      notice,
+      /[\d.]+% → [\d.]+% 2.4.0: 95% CI [\d.]+% to [\d.]+% · n = \d+ · [\d.]+% coverage/,
+    );
+    await expectUsable(page);
+
+    await link(notice, METRIC).click();
+    await rowsOf(page, 'Traces').first().click();
+    await expectText(main, `${METRIC} false No retrieved passage has the number`);
+    await expectText(main, /Release 2\.4\.0 .* Context \(2\) .* System .* Assistant/);
+    await expectUsable(page);
+
+    await button(page, /helpArticles/).click();
+    await page.reload();
+    await expectText(page.getByRole('article'), /Type retriever .* Documents \(2\)/);
+  });
+
+  test("the keyboard leads from a chart's point to its traces, and on to one of them", async () => {
+    const page = await visit(server.url);
+    const chart = link(page, new RegExp(`^${METRIC} over time`));
+    await chart.press('ArrowLeft');
+    await expectText(page.locator('.tooltip'), /\(UTC day\) [\d.]+% \(95% CI/);
+    const [, failed] = await Promise.all([
+      chart.press('Enter'),
+      page.waitForResponse(/api\/v1\/traces\?/).then((response) => response.json()),
+    ]);
+    const { from, to, failing } = viewOf(page);
+    expect([Date.parse(to) - Date.parse(from), failing]).toEqual([86_400_000, METRIC]);
+    await expect.poll(() => rowsOf(page, 'Traces').count()).toBe(failed.traces.length);
+    // The link that had the focus is gone.
+    await expect.poll(() => page.evaluate(() => document.activeElement.tagName)).toBe('MAIN');
+
+    const links = rowsOf(page, 'Traces').getByRole('link');
+    const second = await links.nth(1).getAttribute('href');
+    await links.first().press('ArrowDown');
+    await page.keyboard.press('Enter');
+    await expect.poll(() => page.url()).toBe(server.url + second);
+  });
+
+  test('/evaluate opens the runs, and two of them compare with the worst rows first', async () => {
+    const page = await visit(`${server.url}/evaluate`);
+    await page.getByLabel('Compare demo-2.4.0').click();
+    await page.getByLabel('Compare demo-2.3.1').click();
+    await link(page, 'Compare these two').waitFor();
+    await expectUsable(page);
+    await link(page, 'Compare these two').click();
+
+    const verdict = rowsOf(page, 'Verdicts').filter({ hasText: METRIC });
+    await expectText(verdict, /worse .* -20.3 points 95% CI .* 64 paired rows 96.9% .* 76.6% /);
+    const worst = page.getByRole('article').first();
+    await expectText(worst, `${METRIC} true → false, worse`);
+    expect(await worst.locator('ins').allInnerTexts()).toContain('usually goes');
+    await expectUsable(page);
+
+    await button(page, 'Swap the runs').click();
+    await expectText(verdict, /better .* \+20.3 points/);
+  });
+
+  test("its dataset is evaluated as it stands, with the dataset's own metrics", async () => {
+    const page = await visit(`${server.url}/datasets/demo-help-desk`);
+    await link(page, 'Evaluate').click();
+    await button(page, 'Start the evaluation').click();
+    await expectText(
+      page.getByRole('article').filter({ hasText: METRIC }),
+      /76.6% .* n = 64 · 100% coverage/,
+    );
+    await expectUsable(page);
+
+    await button(page, 'Show the 15 that failed').click();
+    await expectText(page.getByRole('status'), '15 of 64 rows');
+    expect((await page.getByRole('region', { name: 'Rows' }).boundingBox()).y).toBeLessThan(400);
+  });
+
+  test('the review queue works by keys alone, and each review counts towards agreement', async () => {
+    const agreement = () =>
+      server.client.request('GET /api/v1/reviews/agreement', { query: { metric: METRIC } });
+    const { pairs } = await agreement();
+    const page = await visit(`${server.url}/review`);
+    const reach = async (place: number) => {
+      await expectText(page.getByRole('status'), `Case ${place} of`);
+      await page.getByText('Output', { exact: true }).waitFor();
+    };
+    await reach(1);
+    await expectText(page.getByRole('main'), "The metric's own score is hidden");
+    await expectUsable(page);
+    await page.keyboard.press('y');
+    await reach(2);
+    await page.keyboard.press('j');
+    await reach(3);
+    await page.keyboard.type('cnot just yet');
+    await page.keyboard.press('Escape');
+    await page.keyboard.press('n');
+    await reach(4);
+    await page.keyboard.press('k');
+    await reach(3);
+    expect(await page.getByLabel('Comment').inputValue()).toBe('not just yet');
+
+    await button(page, 'Agreement').click();
+    await expectText(page.getByRole('main'), new RegExp(`Cohen's kappa .* Agreed on \\d+ of ${pairs + 2}`));
+    expect(await page.getByLabel('A score passes from').count()).toBe(0);
+    await expectUsable(page);
+  });
+
+  test("the catalogue is searched, and shows a judge's inputs and prompt", async () => {
+    const page = await visit(`${server.url}/metrics`);
+    await page.getByLabel('Search metrics').pressSequentially('faithful');
+    await expect.poll(() => viewOf(page).q).toBe('faithful');
+    await link(page, 'faithfulness').press('Enter');
+    await expectText(
+      page.getByRole('dialog'),
+      /Range 0 to 1 .* context The passages .* Prompt List the factual claims/,
+    );
+    await expectUsable(page);
+    await page.keyboard.press('Escape');
+    await expectText(page.locator(':focus'), /^faithfulness$/);
+
+    await link(page, 'Metrics').click();
+    await expect.poll(() => page.getByLabel('Search metrics').inputValue()).toBe('');
+  });
+
+  test('the pages fit a phone, and can be read in the dark', async () => {
+    const [{ id }] = await runs();
+    const { traces } = await server.client.request('GET /api/v1/traces', { query: { has: 'error' } });
+    const page = await visit(server.url, PHONE_IN_THE_DARK);
+    await expectUsable(page);
+    for (const path of [
+      '/traces?has=error',
+      `/traces/${traces[0].traceId}`,
+      '/datasets',
+      '/runs/new?dataset=demo-help-desk',
+      `/runs/${id}`,
+      '/compare?list=better',
+    ]) {
+      await page.goto(path);
+      await expectUsable(page);
+    }
+  });
+
+  test("none of it is in the same folder's own data", async () => {
+    const own = await startServer({ cwd: server.cwd });
+    onTestFinished(() => own.stop());
+    const page = await visit(own.url);
+    await expectText(page.getByRole('main'), 'Send your first trace');
+    expect(await page.getByRole('main').innerText()).not.toMatch(/demo/i);
+  });
+});

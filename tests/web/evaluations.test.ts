@@ -1,0 +1,175 @@
+import { readFileSync } from 'node:fs';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { shouted, startFlow } from '../runs/support.js';
+import { startModelServer } from '../support/model-server.js';
+import { startServer, type TestServer } from '../support/server.js';
+import { button, expectText, expectUsable, inBrowser, link, rowsOf, viewOf, visit } from './browser.js';
+
+const configOf = (url: string, judge: object) => `export default {
+  targets: { shout: { url: '${url}' } },
+  judge: ${JSON.stringify(judge)},
+  metrics: [
+    { name: 'size', score: ({ output }) => Number(output) },
+    {
+      name: 'graded',
+      inputs: { truth: { description: 'The right class' }, given: { description: 'The class given' } },
+      score: ({ truth, given }) => (truth === given ? 'Correct' : 'Incorrect'),
+      aggregate: (rows, { logMetric }) => logMetric('right', rows.filter((row) => row.value === 'Correct').length),
+    },
+  ],
+};`;
+
+inBrowser('datasets and runs', () => {
+  let server: TestServer;
+  let flow: Awaited<ReturnType<typeof startFlow>>;
+  let model: Awaited<ReturnType<typeof startModelServer>>;
+  beforeAll(async () => {
+    [flow, model] = await Promise.all([startFlow(), startModelServer()]);
+    server = await startServer({ config: configOf(flow.url, model.judge) });
+  });
+  afterAll(() => Promise.all([server.stop(), flow.stop(), model.stop()]));
+
+  const addDataset = (id: string, rows: Record<string, unknown>[]) =>
+    server.client.request('POST /api/v1/datasets', { body: { id, rows } });
+
+  async function finishRun(body: { dataset: string; target?: string; metrics: string[] }): Promise<string> {
+    const { id: runId } = await server.client.request('POST /api/v1/runs', { body });
+    await expect
+      .poll(() => server.client.request('GET /api/v1/runs/:runId', { params: { runId } }))
+      .toMatchObject({ state: 'done' });
+    return runId;
+  }
+
+  test('a dataset is uploaded, held to its schema and edited, and its first version stays', async () => {
+    const page = await visit(`${server.url}/datasets`, { provokes: /400/ });
+    const dialog = page.getByRole('dialog');
+    await button(page, 'New dataset').click();
+    await page.getByLabel('Name').fill('pets');
+    await page.getByLabel('File of rows').setInputFiles({
+      name: 'pets.csv',
+      mimeType: 'text/csv',
+      buffer: Buffer.from('testCaseId,input,reference\none,dog,DOG\n'),
+    });
+    await page.getByText('Usual metrics and schemas').click();
+    await page.getByLabel('Input schema').fill('{"type": "string", "maxLength": 5}');
+    await expectUsable(page);
+    await button(page, 'Create').click();
+    await expectText(rowsOf(page, 'Rows'), 'one dog DOG');
+
+    const input = page.getByLabel('Input', { exact: true });
+    await button(page, 'Add a row').click();
+    await input.fill('elephant');
+    await button(dialog, 'Add').click();
+    await expectText(dialog.getByRole('alert'), '5 characters');
+    expect(await input.inputValue()).toBe('elephant');
+    await input.fill('cat');
+    await button(dialog, 'Add').click();
+    await expectText(rowsOf(page, 'Rows'), 'cat');
+
+    await button(page, 'one').click();
+    await input.fill('wolf');
+    await button(dialog, 'Save').click();
+    await expectText(rowsOf(page, 'Rows'), 'one wolf DOG');
+    await expectUsable(page);
+    await button(page, 'Versions').click();
+    await expect.poll(() => rowsOf(page, 'Versions').count()).toBe(3);
+    await link(page, 'Version 1').click();
+    await expectText(rowsOf(page, 'Rows'), /^one dog DOG$/);
+    expect(await button(page, 'Add a row').count()).toBe(0);
+  });
+
+  test('an evaluation is estimated, started, watched, and retried where its flow failed', async () => {
+    await addDataset('words', shouted(['ant', 'bee', 'cow']));
+    flow.held.add('cow');
+    flow.broken.add('bee');
+    const page = await visit(`${server.url}/runs/new?metrics=-`);
+    const main = page.getByRole('main');
+    await page.getByRole('combobox', { name: 'Flow or model' }).selectOption('shout');
+    await page.getByRole('combobox', { name: 'Dataset' }).selectOption('words');
+    await expectText(page.getByRole('status'), 'Rows 3 Target calls 3 Judge calls 0');
+    await page.getByLabel('exact_match', { exact: true }).click();
+    await page.getByLabel('coherence', { exact: true }).click();
+    await expectText(page.getByRole('status'), /Judge calls 3 Judge tokens about \d/);
+    await expectUsable(page);
+    expect(model.calls).toEqual([]);
+
+    await button(page, 'Start the evaluation').click();
+    await expectText(main, /running .* \d of 3 rows done/);
+    flow.release();
+    await expectText(main, 'The flow failed on 1 row');
+    await expectText(main, /exact_match higher is better 100% .*? n = 2 · 66.6% coverage · 1 skipped/);
+    await expectText(rowsOf(page, 'Rows'), /bee Failed: .*No bee today.* skipped skipped/);
+    await button(page, 'ant').click();
+    await expectText(page.getByRole('dialog'), /coherence 5 Scripted\..* Judged by/);
+    await page.keyboard.press('Escape');
+
+    flow.broken.clear();
+    await button(page, 'Retry').click();
+    await button(page, 'Retry those rows').click();
+    await expectText(main, /exact_match higher is better 100% .*? n = 3 · 100% coverage/);
+    await expectText(rowsOf(page, 'Rows'), 'bee bee BEE');
+  });
+
+  test("a run's outputs are mapped to ground truth, and those scores are appended and exported", async () => {
+    await addDataset('asked', shouted(['a', 'b']));
+    await addDataset('truth', [
+      { input: 'b', answer: 'B' },
+      { input: 'a', answer: 'Z' },
+    ]);
+    const runId = await finishRun({ dataset: 'asked', target: 'shout', metrics: [] });
+    const page = await visit(`${server.url}/runs/new?run=${runId}&metrics=graded`, { provokes: /400/ });
+    const main = page.getByRole('main');
+    await expectText(main, 'truth graded: The right class');
+    await page.getByRole('combobox', { name: 'Ground truth' }).selectOption('truth');
+    await page.getByLabel('Join on').fill('input');
+    await page.getByLabel('Source of truth').fill('${data.answer}');
+    await page.getByLabel('Source of given').fill('${run.outputs}');
+    await expect.poll(() => viewOf(page)['map.given']).toBe('${run.outputs}');
+    await page.reload();
+    await page.getByLabel('Name').fill('grading');
+    await button(page, 'Start the evaluation').click();
+    await expectText(main, /Logged metrics .* graded right 1/);
+
+    await link(page, runId).click();
+    await page.getByRole('checkbox', { name: /grading/ }).click();
+    await expectText(rowsOf(page, 'Rows'), /a a A A Incorrect .*b b B B Correct/);
+    await button(page, 'Export').click();
+    const [download] = await Promise.all([page.waitForEvent('download'), button(page, 'CSV').click()]);
+    expect(readFileSync(await download.path(), 'utf8')).toMatch(/grading\/graded[^]*Incorrect/);
+  });
+
+  test('10,000 rows sort, filter and scroll with only those in sight drawn', async () => {
+    await addDataset(
+      'many',
+      Array.from({ length: 10_000 }, (_, index) => ({
+        testCaseId: `r${index}`,
+        input: 'q',
+        output: String(index),
+      })),
+    );
+    const page = await visit(`${server.url}/runs/${await finishRun({ dataset: 'many', metrics: ['size'] })}`);
+    const rows = rowsOf(page, 'Rows');
+    await expectText(page.getByRole('status'), '10,000 rows');
+    await page.getByRole('img', { name: /Scores by value\. 0 to 999.9: 1,000;/ }).waitFor();
+    await page
+      .getByRole('region', { name: 'Rows' })
+      .evaluate((table) => table.scrollTo(0, table.scrollHeight));
+    await expectText(rows.last(), 'r9999');
+    expect(await rows.count()).toBeLessThan(60);
+
+    await button(page, 'size').click();
+    await expect.poll(() => viewOf(page).sort).toBe('score:size');
+    await button(page, 'size').click();
+    // A new order is read from its top.
+    await expectText(rows.first(), 'r9999');
+    await page.getByLabel('Search rows').fill('r123');
+    await expectText(page.getByRole('status'), '11 of 10,000 rows');
+    await button(page, 'r1239').press('ArrowDown');
+    await page.keyboard.press('Enter');
+    await expect
+      .poll(() => viewOf(page))
+      .toEqual({ sort: 'score:size', order: 'descending', q: 'r123', row: 'r1238#1' });
+    await page.reload();
+    await expectText(page.getByRole('dialog'), 'Row r1238');
+  });
+});

@@ -1,0 +1,170 @@
+import { describe, expect, test } from 'vitest';
+import { binsOf } from '../../web/src/charts/bins.js';
+import { domainOf, slotsOf } from '../../web/src/charts/timeline.js';
+import { formatDuration, formatPercent } from '../../web/src/lib/format.js';
+import { diffTexts } from '../../web/src/pages/compare/diff.js';
+import { standingRegressions, withChanges } from '../../web/src/pages/overview/changes.js';
+import { arrange, scoreKeys, withEvaluations } from '../../web/src/pages/run/sheet.js';
+import { reviewChoices } from '../../web/src/scores/review-choices.js';
+
+test('a share is rounded to the nearest, but only none and all show as 0% and 100%', () => {
+  expect([49 / 64, 15 / 64, 0, 1, 1e-4, 0.9996, 1 - 1e-16, null].map(formatPercent)).toEqual([
+    '76.6%',
+    '23.4%',
+    '0%',
+    '100%',
+    '<0.1%',
+    '>99.9%',
+    '100%',
+    '–',
+  ]);
+});
+
+test('a duration has three digits and a unit, and none is not 0', () => {
+  expect([0, 0.123, 999.7, 1934, 150_000, undefined].map(formatDuration)).toEqual([
+    '0 ms',
+    '0.12 ms',
+    '1 s',
+    '1.93 s',
+    '2.5 min',
+    '–',
+  ]);
+});
+
+describe('a histogram', () => {
+  const countsOf = (...given: Parameters<typeof binsOf>) => binsOf(...given).map(({ count }) => count);
+
+  test('puts a value on an edge in the bin above, and the top in the last', () => {
+    expect(countsOf([0, 0.3, 0.7, 0.99, 1], [0, 1])).toEqual([1, 0, 0, 1, 0, 0, 0, 1, 0, 2]);
+  });
+
+  test('has a bin for each step of a rating, used or not', () => {
+    expect(countsOf([2, 5, 5], [1, 5])).toEqual([0, 1, 0, 0, 2]);
+  });
+
+  test('loses no value where there is no range', () => {
+    expect(countsOf([-3.5, 120, 7])).toEqual([2, 0, 0, 0, 0, 0, 0, 0, 0, 1]);
+    expect(binsOf([4, 4])).toEqual([{ label: '4', count: 2 }]);
+    expect(binsOf([])).toEqual([]);
+  });
+});
+
+describe('a chart', () => {
+  const point = (hour: number, value: number | null, interval?: [number, number]) => ({
+    start: hour * 3_600_000,
+    value,
+    interval,
+    lines: [],
+  });
+
+  test('has a gap where a period has no score, and a point where its mean is 0', () => {
+    const slots = slotsOf([point(0, 0), point(1, null), point(3, 1)], {
+      period: 'hour',
+      from: 0,
+      to: 4 * 3_600_000,
+    });
+    expect(slots.map((slot) => slot?.value)).toEqual([0, undefined, undefined, 1]);
+  });
+
+  test('shows whole intervals, unless one would flatten the rest or leave the range', () => {
+    expect(domainOf([point(0, 0.8, [0.7, 0.9])], [0, 1])).toEqual([0.7, 0.9]);
+    expect(domainOf([point(0, 0.8, [-4, 5])], [0, 1])).toEqual([0, 1]);
+    expect(domainOf([point(0, 10, [-500, 520]), point(1, 12, [11, 13])])).toEqual([4, 18]);
+    expect(domainOf([point(0, 1)], [0, 1])).toEqual([0, 1]);
+  });
+});
+
+describe('releases', () => {
+  const release = (name: string | undefined, mean: number, rest = {}) => ({
+    release: name,
+    total: {
+      metrics: [
+        { metric: 'm', mean, interval: [mean - 0.05, mean + 0.05], scored: 100, version: '1', ...rest },
+      ],
+    },
+  });
+  const verdicts = (releases, direction = 'higher') =>
+    withChanges(releases, () => direction).map(({ changes }) => changes[0]?.verdict);
+  const standing = (means: number[], direction = 'higher') =>
+    standingRegressions(
+      withChanges(
+        means.map((mean, index) => release(`v${index}`, mean)),
+        () => direction,
+      ),
+    ).map(({ release }) => release);
+
+  test("get a verdict where their intervals lie apart, by the metric's direction", () => {
+    const releases = [release('a', 0.9), release(undefined, 0.1), release('b', 0.85), release('c', 0.5)];
+    expect(verdicts(releases)).toEqual([undefined, undefined, undefined, 'worse']);
+    expect(verdicts(releases, 'lower').at(-1)).toBe('better');
+  });
+
+  test.each([{ scored: 9 }, { version: '2' }, { version: undefined }, { interval: null }])(
+    'get none with %o',
+    (rest) => {
+      expect(verdicts([release('a', 0.9), release('b', 0.5, rest)])).toEqual([undefined, undefined]);
+    },
+  );
+
+  test('stay on show as regressions until a later one has recovered', () => {
+    expect(standing([0.9, 0.5, 0.5])).toEqual(['v1']);
+    expect(standing([0.9, 0.5, 0.7])).toEqual(['v1']);
+    expect(standing([0.9, 0.5, 0.88])).toEqual([]);
+    expect(standing([0.9, 0.7, 0.5])).toEqual(['v2', 'v1']);
+    expect(standing([0.1, 0.5, 0.3], 'lower')).toEqual(['v1']);
+    expect(standing([0.1, 0.5, 0.1], 'lower')).toEqual([]);
+  });
+});
+
+describe("a run's rows", () => {
+  const scored = (value: number, rest = {}) => ({
+    metric: 'm',
+    state: 'scored',
+    value,
+    passed: value > 0,
+    ...rest,
+  });
+  const rows = [
+    { id: 'none', scores: [{ metric: 'm', state: 'errored' }] },
+    { id: 'ten', scores: [scored(10)] },
+    { id: 'zero', scores: [scored(0)] },
+    { id: 'two', scores: [scored(2)] },
+  ];
+  const ids = (view) => arrange(rows, view).map(({ id }) => id);
+
+  test('with no score come last in either order, and have not failed', () => {
+    expect(ids({ sort: 'score:m' })).toEqual(['zero', 'two', 'ten', 'none']);
+    expect(ids({ sort: 'score:m', order: 'descending' })).toEqual(['ten', 'two', 'zero', 'none']);
+    expect(ids({ show: 'failing' })).toEqual(['zero']);
+    expect(ids({ show: 'errored', metric: 'm' })).toEqual(['none']);
+  });
+
+  test("take an evaluation's scores by id and repetition, not by position", () => {
+    const own = [1, 2].map((repetition) => ({ id: 'a', repetition, scores: [] }));
+    const joined = withEvaluations(own, [{ label: 'later', rows: [{ ...own[1], scores: [scored(7)] }] }]);
+    expect(joined.map(({ scores }) => scores)).toMatchObject([[], [{ metric: 'later/m', value: 7 }]]);
+  });
+
+  test('have a column for each name of a metric, and none for its unnamed failures', () => {
+    expect(scoreKeys([rows[0], { id: 'a', scores: [scored(1, { name: 'x' })] }])).toEqual(['m/x']);
+    expect(scoreKeys([rows[0]])).toEqual(['m']);
+  });
+});
+
+test('a diff keeps both texts whole, and marks a phrase as one', () => {
+  const { before, after } = diffTexts('It leaves North Pier today', 'It never goes today');
+  expect(before.filter(({ changed }) => changed).map(({ text }) => text.trim())).toEqual([
+    'leaves North Pier',
+  ]);
+  expect(before.map(({ text }) => text).join('')).toBe('It leaves North Pier today');
+  expect(after.map(({ text }) => text).join('')).toBe('It never goes today');
+  expect(diffTexts('a '.repeat(20_000), 'b')).toBeUndefined();
+});
+
+test("a reviewer answers on the metric's own scale", () => {
+  const values = (value, range?, categories?) =>
+    reviewChoices({ value }, { range }, categories).map((choice) => choice.value);
+  expect(values(3, [1, 5])).toEqual([1, 2, 3, 4, 5]);
+  expect(values(0.4, [0, 1])).toEqual([true, false]);
+  expect(values('b', undefined, ['c', 'a'])).toEqual(['a', 'b', 'c']);
+});
