@@ -11,6 +11,8 @@ import type { FromWorker, ToWorker, WorkerData } from './worker.js';
 
 /** How long stopping waits for running functions. Their events are delivered again after a restart. */
 const STOP_GRACE_MS = 3000;
+/** By way of the parent folder, so that it is found from the command line's bundle too. */
+const WORKER = new URL('../local/worker.js', import.meta.url);
 
 export interface BackendOptions {
   dataDir: string;
@@ -42,7 +44,7 @@ export async function startBackend(options: BackendOptions): Promise<Backend> {
     counters: counters.memory,
   };
   // The parent's flags (--input-type, --import) are not meant for this thread.
-  const worker = new Worker(new URL('./worker.js', import.meta.url), { workerData, execArgv: [] });
+  const worker = new Worker(WORKER, { workerData, execArgv: [] });
   const exited = new Promise((resolve) => worker.once('exit', resolve));
   const send = (message: ToWorker): void => worker.postMessage(message);
 

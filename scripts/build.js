@@ -6,13 +6,21 @@ import { buildWeb } from './build-web.js';
 
 mkdirSync('dist', { recursive: true });
 for (const name of readdirSync('dist')) if (name !== 'web') rmSync(`dist/${name}`, { recursive: true });
+const options = { outdir: 'dist', outbase: '.', format: 'esm', target: 'node20', logLevel: 'error' };
 await build({
+  ...options,
   entryPoints: ['functions/src/**/*.ts', 'sdk/**/*.ts', 'cli/**/*.ts', 'local/**/*.ts'],
-  outdir: 'dist',
-  outbase: '.',
-  format: 'esm',
-  target: 'node20',
-  logLevel: 'error',
+});
+// Node takes about a millisecond to find and link a module, and a command would load some three hundred of ours.
+await build({
+  ...options,
+  entryPoints: ['cli/main.ts', 'local/worker.ts'],
+  bundle: true,
+  splitting: true,
+  platform: 'node',
+  packages: 'external',
+  // As deep as the files that find others by a relative URL.
+  chunkNames: 'chunks/[name]-[hash]',
 });
 chmodSync('dist/cli/main.js', 0o755);
 await buildWeb();

@@ -55,7 +55,7 @@ async function evaluateInto(upload: Upload, rows: RunRow[], evaluation: Evaluati
   const progress = startProgress('Evaluating', rows.length);
   try {
     for await (const batch of evaluateRows(rows, evaluation, () => upload.isOpen() && !interrupted)) {
-      for (const row of batch) upload.done.push(row);
+      upload.add(batch);
       progress.update(upload.done.length);
     }
   } finally {

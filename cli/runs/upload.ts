@@ -1,6 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { jsonBytes } from '../../functions/src/datasets/pages.js';
-import { REPORT_PAUSE_MS, rowsPerReport } from '../../functions/src/runs/evaluate.js';
+import { REPORT_PAUSE_MS, ROWS_PER_BATCH, rowsPerReport } from '../../functions/src/runs/evaluate.js';
 import type { Run, RunRow } from '../../functions/src/runs/run.js';
 import { chunk } from '../../functions/src/support/batches.js';
 import type { Client, RequestOf } from '../../sdk/client.js';
@@ -14,8 +13,9 @@ export type Ending = Omit<RequestOf<'POST /api/v1/run-uploads/:runId/finish'>['b
 /** A pass that this command makes over a run. Rows go to the server in the background, and keep the run alive. */
 export interface Upload {
   run: Run;
-  /** Add evaluated rows to this, in order. */
   done: RunRow[];
+  /** Takes evaluated rows, in order. */
+  add(rows: RunRow[]): void;
   /** False once the run was cancelled or the server is lost. `drain` then says why. */
   isOpen: () => boolean;
   /** Waits until every row is stored. */
@@ -28,7 +28,8 @@ export async function beginUpload(client: Client, body: Beginning, planned: RunR
   const { run, token, reportEveryMs } = await client.request('POST /api/v1/run-uploads', { body });
   const params = { runId: run.id };
   const done: RunRow[] = [];
-  const closing = new AbortController();
+  let closing = false;
+  let wake = (): void => {};
   let sent = 0;
   let reportedAt = Date.now();
   let open = true;
@@ -44,10 +45,17 @@ export async function beginUpload(client: Client, body: Beginning, planned: RunR
     reportedAt = Date.now();
   }
 
+  const hasPlenty = (): boolean => done.length - sent >= Math.max(ROWS_PER_BATCH, rowsPerReport(run.rows));
+  const pause = (): Promise<void> =>
+    new Promise((resolve) => {
+      wake = resolve;
+      setTimeout(resolve, REPORT_PAUSE_MS);
+    });
+
   async function keepReporting(): Promise<void> {
     if (planned.length > 0) await report(0, planned, false);
-    const { signal } = closing;
-    while (await sleep(REPORT_PAUSE_MS, true, { signal }).catch(() => false)) {
+    while (!closing) {
+      if (!hasPlenty()) await pause();
       if (done.length - sent >= rowsPerReport(run.rows)) await report(sent, done.slice(sent), true);
       else if (Date.now() - reportedAt >= reportEveryMs) await report(sent, [], true);
     }
@@ -59,9 +67,14 @@ export async function beginUpload(client: Client, body: Beginning, planned: RunR
   return {
     run,
     done,
+    add(rows) {
+      for (const row of rows) done.push(row);
+      if (hasPlenty()) wake();
+    },
     isOpen: () => open,
     drain() {
-      closing.abort();
+      closing = true;
+      wake();
       return reporting;
     },
     finish: (ending) =>

@@ -17,7 +17,7 @@ export interface ScoreJob {
 interface ScoringOptions {
   /** Without it, paid metrics are errored. */
   judging?: Judging;
-  /** How many calls of one unpaid async metric may be under way. `judging` caps the paid ones. */
+  /** How many calls of a user's unpaid async metric may be under way. `judging` caps the paid ones. */
   concurrency?: number;
 }
 
@@ -98,7 +98,7 @@ async function scoreCalls(
     return calls.map(() => [unscored(metric, 'errored', `Setup failed: ${messageOf(setup.error)}`)]);
   return metric.paid
     ? Promise.all(calls.map((call) => runPaid(metric, call, judging)))
-    : run(metric, calls, NO_TOOLS, { concurrency });
+    : run(metric, calls, NO_TOOLS, { concurrency: metric.builtIn ? calls.length : concurrency });
 }
 
 async function runPaid(metric: CatalogueMetric, call: Call, judging: Judging | undefined): Promise<Score[]> {

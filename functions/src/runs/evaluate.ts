@@ -22,7 +22,7 @@ export interface Evaluation extends Work {
   concurrency: number;
 }
 
-const ROWS_PER_BATCH = 1000;
+export const ROWS_PER_BATCH = 1000;
 
 /** Whether rows wait for something outside the process. */
 export function isSlow(metrics: NamedMetric[], callsTarget: boolean): boolean {
@@ -84,7 +84,9 @@ export function evaluateRows(
   // Slow rows go one by one, so that none waits for the slowest of a batch.
   const slow = isSlow(evaluation.metrics, evaluation.infer !== undefined);
   const size = slow ? 1 : ROWS_PER_BATCH;
-  const concurrency = slow ? evaluation.concurrency : 1;
+  // A second batch keeps a built-in's own thread busy. It would double the calls that a user's metric gets at once.
+  const batchesAtOnce = evaluation.metrics.every(({ metric }) => metric.builtIn) ? 2 : 1;
+  const concurrency = slow ? evaluation.concurrency : batchesAtOnce;
   function* batches(): Generator<RunRow[]> {
     for (let start = 0; start < rows.length && goOn(); start += size) yield rows.slice(start, start + size);
   }

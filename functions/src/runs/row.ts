@@ -20,6 +20,11 @@ export function toRunRow({ testCaseId, traceIds, ...fields }: Row): RunRow {
   return row;
 }
 
-export function flatten({ id, repetition, awaitsTarget, scores, columns, ...fields }: RunRow): FlatRow {
-  return { testCaseId: id, ...columns, ...fields };
+const RUN_ONLY_FIELDS = new Set(['id', 'repetition', 'awaitsTarget', 'scores', 'columns']);
+
+export function flatten(row: RunRow): FlatRow {
+  const flat: FlatRow = { testCaseId: row.id, ...row.columns };
+  // Several times as fast as a rest pattern, and this runs twice for each row.
+  for (const name in row) if (!RUN_ONLY_FIELDS.has(name)) flat[name] = row[name as keyof RunRow];
+  return flat;
 }

@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { createRequire } from 'node:module';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
@@ -16,9 +15,9 @@ const EVALUATE = `
       try {
         if (task.source !== source) [expression, source] = [jsonata(task.source, { stack: 2000, sequence: 1e6 }), task.source];
         const result = await expression.evaluate(JSON.parse(task.json));
-        const value = (await isTrue.evaluate(null, { result })) === true;
-        const reason = result === undefined ? 'Nothing matched.' : 'It gave ' + JSON.stringify(result) + '.';
-        verdicts.push(value ? { value } : { value, reason });
+        const value = result === Object(result) ? (await isTrue.evaluate(null, { result })) === true : Boolean(result);
+        if (value) verdicts.push({ value });
+        else verdicts.push({ value, reason: result === undefined ? 'Nothing matched.' : 'It gave ' + JSON.stringify(result) + '.' });
       } catch (error) {
         verdicts.push({ errored: 'JSONata: ' + error.message + (error.position ? ' (at character ' + error.position + ')' : '') });
       }
@@ -29,7 +28,7 @@ const EVALUATE = `
 const SERVE = `
   const { parentPort, workerData } = require('node:worker_threads');
   const vm = require('node:vm');
-  const context = vm.createContext({}, { microtaskMode: 'afterEvaluate' });
+  const context = vm.createContext(vm.constants.DONT_CONTEXTIFY, { microtaskMode: 'afterEvaluate' });
   vm.runInContext(require('node:fs').readFileSync(workerData.library, 'utf8') + workerData.evaluate, context);
   const evaluate = new vm.Script('evaluate()');
   let loopsInARow = 0;
@@ -52,28 +51,41 @@ interface Task {
   json: string;
 }
 
-let worker: Worker | undefined;
-let gathering: { tasks: Task[]; verdicts: Promise<Verdict[]> } | undefined;
-let lastBatch: Promise<unknown> = Promise.resolve();
+type Ask = (tasks: Task[]) => Promise<Verdict[]>;
 
-function startWorker(): Worker {
+let ask: Ask | undefined;
+let gathering: { tasks: Task[]; verdicts: Promise<Verdict[]> } | undefined;
+
+/** Batches queue up in the thread, which so has work while this one is busy. It answers them in order. */
+function startWorker(): Ask {
   const library = createRequire(import.meta.url).resolve('jsonata');
-  return new Worker(SERVE, {
+  const waiting: { resolve: (verdicts: Verdict[]) => void; reject: (error: unknown) => void }[] = [];
+  const worker = new Worker(SERVE, {
     eval: true,
     execArgv: [],
     workerData: { library, evaluate: `;${EVALUATE}` },
     resourceLimits: { maxOldGenerationSizeMb: 256 },
-  }).once('error', () => (worker = undefined));
+  });
+  worker.on('message', (verdicts: Verdict[]) => {
+    waiting.shift()?.resolve(verdicts);
+    if (waiting.length === 0) worker.unref();
+  });
+  worker.once('error', (error) => {
+    ask = undefined;
+    for (const { reject } of waiting) reject(error);
+  });
+  return (tasks) =>
+    new Promise((resolve, reject) => {
+      waiting.push({ resolve, reject });
+      worker.ref();
+      worker.postMessage(tasks);
+    });
 }
 
 async function send(tasks: Task[]): Promise<Verdict[]> {
-  await Promise.all([lastBatch, nextTurn()]);
+  await nextTurn();
   gathering = undefined;
-  const thread = (worker ??= startWorker());
-  thread.postMessage(tasks);
-  const [verdicts] = (await once(thread, 'message')) as [Verdict[]];
-  thread.unref();
-  return verdicts;
+  return (ask ??= startWorker())(tasks);
 }
 
 /** Calls that come together share one message and one watchdog. */
@@ -81,7 +93,6 @@ export async function evaluateJsonata(source: string, json: string): Promise<Ver
   if (!gathering) {
     const tasks: Task[] = [];
     gathering = { tasks, verdicts: send(tasks) };
-    lastBatch = gathering.verdicts.catch(() => {});
   }
   const { tasks, verdicts } = gathering;
   const index = tasks.push({ source, json }) - 1;

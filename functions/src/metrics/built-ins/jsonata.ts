@@ -8,7 +8,7 @@ export const jsonata = defineMetric({
     "A JSONata expression is true of the output, by JSONata's own rule: no match and an empty list are false.",
   version: '1',
   // Each expression has its own limit in the worker. This one also covers waiting behind others.
-  timeout: '2m',
+  timeout: '1h',
   inputs: { output: OUTPUT, reference: { description: 'The expression', type: 'string' } },
   score: ({ output, reference }) => evaluateJsonata(reference, JSON.stringify(output)),
 });
