@@ -92,6 +92,7 @@ inBrowser('datasets and runs', () => {
     await expectText(page.getByRole('status'), /Judge calls 3 Judge tokens about \d/);
     await expectUsable(page);
     expect(model.calls).toEqual([]);
+    expect(await page.getByLabel('Context (optional)').count()).toBe(0);
 
     await button(page, 'Start the evaluation').click();
     await expectText(main, /running .* \d of 3 rows done/);

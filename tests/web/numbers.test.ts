@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { binsOf } from '../../web/src/charts/bins.js';
 import { domainOf, slotsOf } from '../../web/src/charts/timeline.js';
-import { formatDuration, formatPercent } from '../../web/src/lib/format.js';
+import { describeBounds, formatDuration, formatPercent } from '../../web/src/lib/format.js';
 import { diffTexts } from '../../web/src/pages/compare/diff.js';
 import { standingRegressions, withChanges } from '../../web/src/pages/overview/changes.js';
 import { arrange, scoreKeys, withEvaluations } from '../../web/src/pages/run/sheet.js';
@@ -17,6 +17,14 @@ test('a share is rounded to the nearest, but only none and all show as 0% and 10
     '>99.9%',
     '100%',
     '–',
+  ]);
+});
+
+test('an interval of no width is not passed off as certainty', () => {
+  expect([[4, 5], [5, 5], null].map((interval) => describeBounds(interval))).toEqual([
+    '95% CI 4 to 5',
+    'all equal, so no interval',
+    'no interval',
   ]);
 });
 

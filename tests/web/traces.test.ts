@@ -66,6 +66,7 @@ inBrowser("a user's own traces", () => {
     await page.keyboard.press('Enter');
     await expectText(page.getByRole('main'), /broken errored .*No such table/);
     await expectText(page.getByRole('main'), /exact_match skipped .*reference/);
+    expect(await page.getByRole('main').innerText()).not.toContain('inputTokens');
   });
 
   test('the list is paged and filtered, and a reload keeps the filter', async () => {
@@ -91,7 +92,7 @@ inBrowser("a user's own traces", () => {
     await page.getByLabel('Bad').check();
     await page.getByLabel('Comment').fill('Too curt.');
     await button(page, 'Save the review').click();
-    await expectText(page.getByRole('main'), 'quality false Too curt.');
+    await expectText(page.getByRole('main'), 'quality Bad Too curt.');
 
     await button(page, 'Add to dataset').click();
     await page.getByLabel('Name of the new dataset').fill('curt');

@@ -6,8 +6,8 @@ import { formatUtcDay } from '../lib/format.js';
 import { LOW_COVERAGE } from '../scores/values.js';
 import { type ChartPoint, type Marker, PERIOD_MS, type Timeline } from './timeline.js';
 
-export const HEIGHT = 172;
-export const MARGIN = { top: 20, right: 4, bottom: 30, left: 44 };
+export const HEIGHT = 176;
+export const MARGIN = { top: 20, right: 4, bottom: 34, left: 44 };
 
 type Slot = ChartPoint | undefined;
 
@@ -51,12 +51,13 @@ export function Axes({
   format: (value: number) => string;
   whole?: boolean;
 }): ReactNode {
-  const { x, y, timeline } = plot;
+  const { x, y, timeline, slots } = plot;
+  const hasValues = slots.some(Boolean);
   return (
     <>
       {y
         .ticks(3)
-        .filter((tick) => !whole || Number.isInteger(tick))
+        .filter((tick) => hasValues && (!whole || Number.isInteger(tick)))
         .map((tick) => (
           <g key={tick} transform={`translate(0 ${y(tick)})`}>
             <line className="rule" x1={MARGIN.left} x2={x(timeline.to)} />
@@ -66,7 +67,12 @@ export function Axes({
           </g>
         ))}
       {timeTicks(plot).map(([at, label]) => (
-        <text key={at} x={at} y={HEIGHT - 4} textAnchor={at > x(timeline.to) - 16 ? 'end' : 'middle'}>
+        <text
+          key={at}
+          x={at}
+          y={HEIGHT - MARGIN.bottom + 17}
+          textAnchor={at > x(timeline.to) - 16 ? 'end' : 'middle'}
+        >
           {label}
         </text>
       ))}
@@ -123,22 +129,23 @@ export function Bars({ plot: { x, y, timeline, slots, middle } }: { plot: Plot }
   );
 }
 
-/** A strip under the plot. It also marks the periods that had cases and no score, where the line has a gap. */
+/** A strip that also marks the periods with cases and no score. It lies under the dates, so as not to pass for a line at 0. */
 export function Coverage({ plot: { x, timeline }, points }: { plot: Plot; points: ChartPoint[] }): ReactNode {
+  if (points.every(({ coverage }) => coverage === undefined)) return null;
   const slot = x(PERIOD_MS[timeline.period]) - x(0);
   const width = slot > 8 ? slot - 2 : slot;
-  return points.map(
-    ({ start, coverage }) =>
-      coverage !== undefined && (
-        <g
-          key={start}
-          className={`coverage ${coverage < LOW_COVERAGE ? 'warn' : 'neutral'}`}
-          transform={`translate(${x(start)} ${HEIGHT - MARGIN.bottom + 7})`}
-        >
-          <rect width={width} height={4} />
-          <rect width={width * coverage} height={4} />
+  return (
+    <g transform={`translate(0 ${HEIGHT - 6})`}>
+      <text x={MARGIN.left - 7} y={5} textAnchor="end">
+        scored
+      </text>
+      {points.map(({ start, coverage = 0 }) => (
+        <g key={start} className={`coverage ${coverage < LOW_COVERAGE ? 'warn' : 'neutral'}`}>
+          <rect x={x(start)} width={width} height={4} />
+          <rect x={x(start)} width={width * coverage} height={4} />
         </g>
-      ),
+      ))}
+    </g>
   );
 }
 

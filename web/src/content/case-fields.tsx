@@ -19,6 +19,8 @@ export function NamedValues({ values }: { values: Record<string, unknown> }): Re
 /** What the metrics read. */
 export function CaseFields({ found }: { found: Case }): ReactNode {
   const { input, output, reference, context = [], toolCalls = [], absent = {} } = found;
+  // Token counts are not shown here, so neither is their absence.
+  const missing = Object.entries(absent).filter(([field]) => !field.endsWith('Tokens'));
   return (
     <>
       {found.error !== undefined && <Notice tone="bad">The flow failed: {found.error}</Notice>}
@@ -34,7 +36,7 @@ export function CaseFields({ found }: { found: Case }): ReactNode {
           <Items items={toolCalls}>{(call) => <ToolUse call={call} />}</Items>
         </Labelled>
       )}
-      {Object.entries(absent).map(([field, why]) => (
+      {missing.map(([field, why]) => (
         <Labelled key={field} label={`No ${field}`}>
           <p className="muted">{why}</p>
         </Labelled>

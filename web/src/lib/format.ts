@@ -1,3 +1,6 @@
+import { formatInterval } from '../../../functions/src/stats/format.js';
+import type { Interval } from '../../../functions/src/stats/intervals.js';
+
 const COMPACT = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
 const DAY = { month: 'short', day: 'numeric' } as const;
 const CLOCK = { hour: '2-digit', minute: '2-digit', hourCycle: 'h23', timeZoneName: 'short' } as const;
@@ -19,6 +22,14 @@ export function formatPercent(share: number | null): string {
   if (share > 1e-9 && share < 0.001) return '<0.1%';
   if (share > 0.999 && share < 1 - 1e-9) return '>99.9%';
   return `${Math.round(share * 1000) / 10}%`;
+}
+
+/** Equal values give an interval of no width, which would read as certainty. */
+export function describeBounds(interval: Interval, format?: (value: number | null) => string): string {
+  if (!interval) return 'no interval';
+  return interval[0] === interval[1]
+    ? 'all equal, so no interval'
+    : `95% CI ${formatInterval(interval, format)}`;
 }
 
 export function formatDuration(ms: number | null | undefined): string {

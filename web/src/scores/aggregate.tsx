@@ -2,13 +2,13 @@ import { ArrowDown, ArrowUp, Minus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Aggregate } from '../../../functions/src/stats/aggregate.js';
 import type { Figures } from '../../../functions/src/stats/figures.js';
-import { formatInterval, formatShare } from '../../../functions/src/stats/format.js';
+import { formatShare } from '../../../functions/src/stats/format.js';
 import { Badge } from '../components/feedback.js';
-import { formatCount, formatPercent } from '../lib/format.js';
+import { describeBounds, formatCount, formatPercent } from '../lib/format.js';
 import { type Direction, LOW_COVERAGE, meanFormat } from './values.js';
 
 export function describeInterval({ kind, interval }: Figures): string {
-  return interval ? `95% CI ${formatInterval(interval, meanFormat(kind))}` : 'no interval';
+  return describeBounds(interval, meanFormat(kind));
 }
 
 export function describeCounts(aggregate: Figures & Pick<Aggregate, 'observations'>): string {
@@ -76,7 +76,7 @@ export function PassRate({ aggregate: { passRate, kind } }: { aggregate: Aggrega
   if (!passRate || kind === 'boolean') return null;
   return (
     <p className="muted small">
-      {formatPercent(passRate.rate)} pass (95% CI {formatInterval(passRate.interval, formatPercent)})
+      {formatPercent(passRate.rate)} pass ({describeBounds(passRate.interval, formatPercent)})
     </p>
   );
 }

@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
 import type { Aggregate } from '../../../../functions/src/stats/aggregate.js';
 import type { MetricComparison } from '../../../../functions/src/stats/comparison.js';
-import { formatInterval, formatP, formatSigned } from '../../../../functions/src/stats/format.js';
+import { formatP, formatSigned } from '../../../../functions/src/stats/format.js';
 import { plural } from '../../../../functions/src/support/text.js';
 import { Warnings } from '../../components/feedback.js';
 import { type Column, Table } from '../../components/table.js';
-import { formatCount } from '../../lib/format.js';
+import { describeBounds, formatCount } from '../../lib/format.js';
 import { Mean, VerdictBadge } from '../../scores/aggregate.js';
 
 const ORDER = ['worse', 'better', 'unclear'];
@@ -31,9 +31,7 @@ function Difference({
           {format(difference)}
           {ofShares && ' points'}
         </strong>
-        <span className="muted small">
-          {interval ? `95% CI ${formatInterval(interval, format)}` : 'no interval'}
-        </span>
+        <span className="muted small">{describeBounds(interval, format)}</span>
       </div>
       <p className="muted small">
         {on === 'passRate' && 'of the pass rate, '}over {plural(pairs, 'paired row')}

@@ -43,13 +43,15 @@ function RunForm({ choices }: { choices: Choices }): ReactNode {
   // It may hold credentials, so it stays out of the URL.
   const [context, setContext] = useState('');
   const draft = draftOf(view, choices);
+  // A deployed flow makes its own context, from the request's headers.
+  const takesContext = choices.targets.some(({ name, kind }) => name === draft.target && kind !== 'url');
   return (
     <div className="split new-run">
       <div className="stack">
         <Section title="What to evaluate">
           <div className="card padded stack">
             <Source draft={draft} choices={choices} />
-            {draft.source === 'target' && (
+            {takesContext && (
               <Field
                 label="Context (optional)"
                 hint="JSON that the flow gets as its context, such as auth. It is kept only until the run ends."
@@ -82,7 +84,7 @@ function RunForm({ choices }: { choices: Choices }): ReactNode {
           </Section>
         )}
       </div>
-      <Start request={requestOf(draft, view)} context={draft.source === 'target' ? context : ''} />
+      <Start request={requestOf(draft, view)} context={takesContext ? context : ''} />
     </div>
   );
 }

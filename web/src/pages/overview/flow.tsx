@@ -43,7 +43,7 @@ export function Flow({
       <Regressions flow={flow} releases={releases} />
       <Section
         title="Quality"
-        aside={`Means, 95% intervals and a strip of coverage, by ${zone}. Click a point for its traces.`}
+        aside={`Means, 95% intervals and coverage, by ${zone}. Click a point for its traces.`}
       >
         {series.total.metrics.length === 0 && <NoMonitor flow={flow} />}
         <div className="grid metric-cards">

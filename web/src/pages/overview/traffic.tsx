@@ -1,10 +1,15 @@
 import type { ComponentProps, ReactNode } from 'react';
-import { formatInterval } from '../../../../functions/src/stats/format.js';
 import type { Traffic as Figures } from '../../../../functions/src/stats/series.js';
 import { plural } from '../../../../functions/src/support/text.js';
 import { TimeChart } from '../../charts/time-chart.js';
 import type { ChartPoint } from '../../charts/timeline.js';
-import { formatCompact, formatCount, formatDuration, formatPercent } from '../../lib/format.js';
+import {
+  describeBounds,
+  formatCompact,
+  formatCount,
+  formatDuration,
+  formatPercent,
+} from '../../lib/format.js';
 import { tracesOfPeriod } from './links.js';
 import type { FlowChart } from './metric-card.js';
 
@@ -33,7 +38,7 @@ const MEASURES: Measure[] = [
       interval: errorInterval,
       lines: [
         formatPercent(errorRate),
-        `95% CI ${formatInterval(errorInterval, formatPercent)} · ${formatCount(errors)} of ${plural(cases, 'case')}`,
+        `${describeBounds(errorInterval, formatPercent)} · ${formatCount(errors)} of ${plural(cases, 'case')}`,
       ],
       traces: errors > 0 ? { has: 'error' } : {},
     }),

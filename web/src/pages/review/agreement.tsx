@@ -1,6 +1,6 @@
 import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
-import { formatInterval, formatNumber } from '../../../../functions/src/stats/format.js';
+import { formatNumber } from '../../../../functions/src/stats/format.js';
 import type { Interval } from '../../../../functions/src/stats/intervals.js';
 import type { ResponseOf } from '../../../../sdk/client.js';
 import { useApi } from '../../api/hooks.js';
@@ -9,7 +9,7 @@ import { Badge, Empty, Loaded, Warnings } from '../../components/feedback.js';
 import { Section } from '../../components/page.js';
 import { type Column, Table } from '../../components/table.js';
 import { Snippet } from '../../content/value.js';
-import { formatCount } from '../../lib/format.js';
+import { describeBounds, formatCount } from '../../lib/format.js';
 import { useView } from '../../lib/view.js';
 import { ScoreBadge } from '../../scores/score.js';
 import { formatScore } from '../../scores/values.js';
@@ -127,7 +127,7 @@ function Coefficients({
       <h3>{name}</h3>
       <p className="big">{figure ? formatNumber(figure.value) : 'Undefined'}</p>
       <p className="muted small">
-        {figure?.interval && `95% CI ${formatInterval(figure.interval)} · `}n = {formatCount(pairs)}
+        {figure?.interval && `${describeBounds(figure.interval)} · `}n = {formatCount(pairs)}
         {unscored + tied > 0 && ` · left out: ${unscored} unscored, ${tied} tied`}
       </p>
       <p className="reason">{meaning}</p>

@@ -11,9 +11,15 @@ import { Field, SelectField } from '../../components/form.js';
 import { Section } from '../../components/page.js';
 import { formatTime } from '../../lib/format.js';
 import { textOf } from '../../lib/forms.js';
-import { OVERALL } from '../../scores/review-choices.js';
+import { OVERALL, reviewChoices } from '../../scores/review-choices.js';
 import { useReviewChoices } from '../../scores/use-review-choices.js';
 import { formatScore, keyOf } from '../../scores/values.js';
+
+/** In the words that the reviewer chose from. */
+function describeReview({ metric, value }: Review): string {
+  const offered = metric === OVERALL ? reviewChoices(undefined, undefined) : [];
+  return offered.find((choice) => choice.value === value)?.label ?? formatScore(value);
+}
 
 export function Reviews({
   trace: { traceId, reviews, cases },
@@ -50,7 +56,7 @@ export function Reviews({
                   </button>
                 </ForWriters>
               )}
-              <Badge tone="info">{formatScore(review.value)}</Badge>
+              <Badge tone="info">{describeReview(review)}</Badge>
             </div>
             {review.comment && <p className="reason">{review.comment}</p>}
             <p className="muted small">

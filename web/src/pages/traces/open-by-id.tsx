@@ -11,6 +11,7 @@ export function OpenById(): ReactNode {
     <Form onSubmit={open}>
       <input
         name="traceId"
+        size={16}
         aria-label="Open a trace by its id"
         placeholder="Open a trace id"
         required
