@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { compareRuns } from '../../functions/src/stats/compare.js';
+import { compareRuns, otherOutputs } from '../../functions/src/stats/compare.js';
 import { ERROR, run, score, times } from './scores.js';
 
 const first = (baseline, candidate) => compareRuns(baseline, candidate).metrics[0];
@@ -121,4 +121,26 @@ describe('comparing runs', () => {
     expect(compareRuns(asking({ a: 1, b: 2 }), asking({ b: 2, a: 1 })).warnings).toEqual([]);
     expect(compareRuns(asking('x'), asking('y')).warnings).toEqual([expect.stringMatching(/input differs/)]);
   });
+});
+
+it('lists the paired rows whose first output differs, or is missing on one side', () => {
+  const run = (...rows: [string, unknown][]) => ({
+    metricVersions: [],
+    rows: rows.map(([id, output]) => ({ id, output, scores: [] })),
+  });
+  const before = run(
+    ['same', { a: 1, b: 2 }],
+    ['same', 'again'],
+    ['other', 'x'],
+    ['lost', 'x'],
+    ['none', undefined],
+  );
+  const after = run(
+    ['same', { b: 2, a: 1 }],
+    ['other', 'y'],
+    ['lost', undefined],
+    ['none', undefined],
+    ['new', 'x'],
+  );
+  expect(otherOutputs(before, after)).toEqual(['other', 'lost']);
 });

@@ -139,6 +139,22 @@ inBrowser('datasets and runs', () => {
     expect(readFileSync(await download.path(), 'utf8')).toMatch(/grading\/graded[^]*Incorrect/);
   });
 
+  test('runs with no metrics are compared by their outputs', async () => {
+    const ids = [];
+    for (const second of ['a red fox', 'a grey fox']) {
+      const rows = [
+        { testCaseId: 'same', input: 1, output: 'a dog' },
+        { testCaseId: 'other', input: 2, output: second },
+      ];
+      const dataset = second.replaceAll(' ', '-');
+      await addDataset(dataset, rows);
+      ids.push(await finishRun({ dataset, metrics: [] }));
+    }
+    const page = await visit(`${server.url}/compare?baseline=${ids[0]}&candidate=${ids[1]}`);
+    await button(page, 'Different output (1)').waitFor();
+    await expectText(page.locator('del, ins'), /^red grey$/);
+  });
+
   test('10,000 rows sort, filter and scroll with only those in sight drawn', async () => {
     await addDataset(
       'many',

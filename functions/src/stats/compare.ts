@@ -11,7 +11,7 @@ import { holm } from './paired.js';
 
 export interface ComparedRun {
   metricVersions: readonly Pick<MetricComparison, 'metric' | 'direction'>[];
-  rows: readonly (ScoredRow & { input?: unknown })[];
+  rows: readonly (ScoredRow & { input?: unknown; output?: unknown })[];
 }
 
 const ALPHA = 0.05;
@@ -54,6 +54,16 @@ export function compareRuns(baseline: ComparedRun, candidate: ComparedRun, rowsO
     onlyCandidate,
     warnings,
   };
+}
+
+/** The paired rows whose output differs, whatever their scores did. A row's first repetition stands for it. */
+export function otherOutputs(baseline: ComparedRun, candidate: ComparedRun): string[] {
+  const before = groupBy(baseline.rows, ({ id }) => id);
+  return [...groupBy(candidate.rows, ({ id }) => id)].flatMap(([id, [after]]) => {
+    const first = before.get(id)?.[0];
+    const [a, b] = [first?.output, after?.output];
+    return first && (differ(a, b) || (a === undefined) !== (b === undefined)) ? id : [];
+  });
 }
 
 function differ(a: unknown, b: unknown): boolean {

@@ -1,9 +1,12 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { ArrowDown, ArrowUp } from 'lucide-react';
-import { type ReactNode, useLayoutEffect, useRef } from 'react';
+import { memo, type ReactNode, useLayoutEffect, useRef } from 'react';
 import { Cells, type Column, leastWidth, moveBetweenRows, openRow } from './table.js';
 
 const ROW_HEIGHT = 38;
+
+/** Scrolling then draws only the rows that come into sight. */
+const KeptCells = memo(Cells) as typeof Cells;
 
 export interface SortableColumn<Row> extends Column<Row> {
   sorted?: 'ascending' | 'descending';
@@ -73,7 +76,7 @@ export function VirtualTable<Row>({ label, rows, columns, selected, arrangement 
               onClick={openRow}
               onKeyDown={moveBetweenRows}
             >
-              <Cells row={rows[index] as Row} columns={columns} />
+              <KeptCells row={rows[index] as Row} columns={columns} />
             </tr>
           ))}
           <tr aria-hidden style={{ height: below }} />

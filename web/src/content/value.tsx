@@ -1,16 +1,24 @@
 // Whatever comes from a trace or a dataset is drawn here, as text: never as markup, a link or an image.
 import './content.css';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useMemo, useState } from 'react';
 import { asText, isObject } from '../../../functions/src/support/json.js';
 import { cap, plural } from '../../../functions/src/support/text.js';
 import { formatValue } from '../lib/format.js';
 
 const SHOWN_CHARACTERS = 3000;
 const SHOWN_ITEMS = 20;
+const ONE_LINE = 80;
+
+function textOf(value: unknown): string {
+  if (value === '') return '""';
+  const text = formatValue(value);
+  // JSON has line breaks only between its parts, never inside a string.
+  return typeof value !== 'string' && text.length <= ONE_LINE ? text.replace(/\n */g, ' ') : text;
+}
 
 export function Value({ value, plain }: { value: unknown; plain?: boolean }): ReactNode {
   const [whole, setWhole] = useState(false);
-  const text = value === '' ? '""' : formatValue(value);
+  const text = useMemo(() => textOf(value), [value]);
   const isProse = typeof value === 'string' && value !== '';
   return (
     <div className={plain ? undefined : 'block'}>

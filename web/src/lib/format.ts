@@ -60,3 +60,13 @@ export function toIso(time: number): string {
 export function formatValue(value: unknown): string {
   return typeof value === 'string' ? value : (JSON.stringify(value, null, 2) ?? '');
 }
+
+/** Undefined where neither count was reported. */
+export function formatTokens(input?: number, output?: number): string | undefined {
+  const counts = Object.entries({ in: input, out: output });
+  return (
+    counts
+      .flatMap(([way, count]) => (count === undefined ? [] : `${formatCount(count)} ${way}`))
+      .join(', ') || undefined
+  );
+}

@@ -1,14 +1,14 @@
 import { z } from 'zod';
 import { readComparedRun, readRowsById } from '../../pipeline/insights/compare-runs.js';
 import { runRowSchema, runSchema } from '../../runs/run.js';
-import { compareRuns } from '../../stats/compare.js';
+import { compareRuns, otherOutputs } from '../../stats/compare.js';
 import { metricComparisonSchema, rowChangeSchema, type RowChange } from '../../stats/comparison.js';
 import { chunk } from '../../support/batches.js';
 import { route } from '../route.js';
 
 const MAX_PAGE_BYTES = 8_000_000;
 
-const listSchema = z.enum(['worse', 'better', 'onlyBaseline', 'onlyCandidate']);
+const listSchema = z.enum(['worse', 'better', 'otherOutput', 'onlyBaseline', 'onlyCandidate']);
 
 export const compareRoute = route({
   endpoint: 'GET /api/v1/compare',
@@ -45,12 +45,13 @@ export const compareRoute = route({
       candidate,
       query.metric,
     );
-    const unpaired = (ids: string[]): RowChange[] => ids.map((id) => ({ id, changes: [] }));
+    const plain = (ids: string[]): RowChange[] => ids.map((id) => ({ id, changes: [] }));
     const lists = {
       worse,
       better,
-      onlyBaseline: unpaired(onlyBaseline),
-      onlyCandidate: unpaired(onlyCandidate),
+      otherOutput: plain(otherOutputs(baseline, candidate)),
+      onlyBaseline: plain(onlyBaseline),
+      onlyCandidate: plain(onlyCandidate),
     };
     const listed = lists[query.list].slice(query.offset, query.offset + query.limit);
     const ids = listed.map(({ id }) => id);
@@ -73,6 +74,7 @@ export const compareRoute = route({
       counts: {
         worse: worse.length,
         better: better.length,
+        otherOutput: lists.otherOutput.length,
         onlyBaseline: onlyBaseline.length,
         onlyCandidate: onlyCandidate.length,
       },

@@ -11,6 +11,9 @@ import { plural } from '../../support/text.js';
 /** Two such runs must fit in a function's memory, beside its other requests. */
 const MAX_SCORES = 200_000;
 
+const fingerprint = (value: unknown): string | undefined =>
+  value === undefined ? undefined : digest(canonicalJson(value), 12);
+
 /** A finished run with only what comparing needs, so that two large ones fit in memory. */
 export async function readComparedRun(db: Database, idOrName: string): Promise<ComparedRun & { run: Run }> {
   const run = requireDone(await findRun(db, idOrName));
@@ -22,10 +25,11 @@ export async function readComparedRun(db: Database, idOrName: string): Promise<C
   }
   const rows = [];
   for await (const page of readRunRows(db, run.id)) {
-    for (const { id, input, scores } of page) {
+    for (const { id, input, output, scores } of page) {
       rows.push({
         id,
-        input: input === undefined ? undefined : digest(canonicalJson(input), 12),
+        input: fingerprint(input),
+        output: fingerprint(output),
         scores: scores.map(({ metric, name, state, value, passed, version }) => ({
           metric,
           name,

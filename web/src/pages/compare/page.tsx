@@ -15,15 +15,16 @@ import { RowChange } from './row-change.js';
 import { Verdicts } from './verdicts.js';
 
 const PAGE_SIZE = 20;
-const LISTS = ['worse', 'better', 'onlyBaseline', 'onlyCandidate'] as const;
+const LISTS = ['worse', 'better', 'otherOutput', 'onlyBaseline', 'onlyCandidate'] as const;
 const LIST_NAMES = {
   worse: 'Worse',
   better: 'Better',
+  otherOutput: 'Different output',
   onlyBaseline: 'Only in the baseline',
   onlyCandidate: 'Only in the candidate',
 };
 
-/** The run before this one on the same rows, with a metric in common. */
+/** The run before this one on the same rows, with a metric in common if it has any. */
 function predecessor(runs: Run[], id: string | undefined): Run | undefined {
   const run = runs.find((each) => each.id === id);
   return runs.find(
@@ -32,7 +33,7 @@ function predecessor(runs: Run[], id: string | undefined): Run | undefined {
       each.createdAt < run.createdAt &&
       each.dataset === run.dataset &&
       each.file === run.file &&
-      each.metrics.some((metric) => run.metrics.includes(metric)),
+      (run.metrics.length === 0 || each.metrics.some((metric) => run.metrics.includes(metric))),
   );
 }
 
@@ -78,7 +79,12 @@ export function ComparePage(): ReactNode {
         />
       </div>
       {baseline && candidate ? (
-        <Comparison key={`${baseline} ${candidate}`} baseline={baseline} candidate={candidate} />
+        <Comparison
+          key={`${baseline} ${candidate}`}
+          baseline={baseline}
+          candidate={candidate}
+          scored={runs?.find(({ id }) => id === candidate)?.metrics.length !== 0}
+        />
       ) : (
         <Empty title="Choose two finished runs">
           <p>Evaluate one dataset before and after a change. Rows pair by their id.</p>
@@ -88,9 +94,16 @@ export function ComparePage(): ReactNode {
   );
 }
 
-function Comparison(pair: { baseline: string; candidate: string }): ReactNode {
+function Comparison({
+  scored,
+  ...pair
+}: {
+  baseline: string;
+  candidate: string;
+  scored: boolean;
+}): ReactNode {
   const [view, setView] = useView();
-  const list = oneOf(view.list, LISTS);
+  const list = oneOf(view.list, [scored ? 'worse' : 'otherOutput', ...LISTS]);
   const offset = wholeNumber(view.offset) ?? 0;
   const query = useApi(
     'GET /api/v1/compare',
@@ -103,22 +116,26 @@ function Comparison(pair: { baseline: string; candidate: string }): ReactNode {
       {({ metrics, warnings, counts, rows }) => (
         <>
           <Warnings warnings={warnings} />
-          <Section
-            title="Verdicts"
-            aside="Unclear means that the rows cannot tell, not that the runs are equal."
-          >
-            <Verdicts metrics={metrics} />
-          </Section>
+          {metrics.length > 0 && (
+            <Section
+              title="Verdicts"
+              aside="Unclear means that the rows cannot tell, not that the runs are equal."
+            >
+              <Verdicts metrics={metrics} />{' '}
+            </Section>
+          )}
           <Section
             title="Rows"
             aside={
-              <Select
-                label="Metric"
-                none="All metrics"
-                value={view.metric}
-                options={metrics.map(({ metric }) => metric)}
-                onChange={(metric) => change({ metric })}
-              />
+              (list === 'worse' || list === 'better') && (
+                <Select
+                  label="Metric"
+                  none="All metrics"
+                  value={view.metric}
+                  options={metrics.map(({ metric }) => metric)}
+                  onChange={(metric) => change({ metric })}
+                />
+              )
             }
           >
             <Switch

@@ -91,15 +91,15 @@ function Side({
       ) : (
         row.output !== undefined && <Value value={row.output} />
       )}
-      <details>
-        <summary>Scores and reasons</summary>
-        <div className="stack tight">
+      {row.scores.length > 0 && (
+        <details>
+          <summary>Scores and reasons</summary>
           <div className="card divided">
             <ScoreItems scores={row.scores} />
           </div>
-          <TraceLinks traceIds={row.traceIds} />
-        </div>
-      </details>
+        </details>
+      )}
+      <TraceLinks traceIds={row.traceIds} />
     </Labelled>
   );
 }

@@ -80,7 +80,7 @@ function RunFacts({ run }: { run: Run }): ReactNode {
           </Link>
         ),
         File: run.file,
-        Rows: formatCount(run.rows),
+        Rows: run.rows > 0 ? formatCount(run.rows) : undefined,
         Repetitions: run.repetitions,
         Judge: run.judge,
         Started: formatTime(run.createdAt),

@@ -8,7 +8,7 @@ import { Empty, Loaded, Notice } from '../../components/feedback.js';
 import { Select } from '../../components/form.js';
 import { Facts, Page, Section } from '../../components/page.js';
 import { CaseFields } from '../../content/case-fields.js';
-import { formatCount, formatDuration, formatExactTime } from '../../lib/format.js';
+import { formatDuration, formatExactTime, formatTokens } from '../../lib/format.js';
 import { useView } from '../../lib/view.js';
 import { AddToDataset } from './add-to-dataset.js';
 import { ReviewButton, Reviews } from './reviews.js';
@@ -93,16 +93,14 @@ function TraceFacts({ trace, found }: { trace: TraceView; found?: CaseView }): R
         {found[name]}
       </Link>
     );
-  const tokens = [found?.inputTokens, found?.outputTokens].flatMap((count, index) =>
-    count === undefined ? [] : `${formatCount(count)} ${index === 0 ? 'in' : 'out'}`,
-  );
+
   return (
     <Facts
       facts={{
         Started: formatExactTime(found?.start ?? trace.start),
         Duration: formatDuration(found ? found.latencyMs : trace.durationMs),
         Model: found?.model,
-        Tokens: tokens.join(', ') || undefined,
+        Tokens: formatTokens(found?.inputTokens, found?.outputTokens),
         Release: filterBy('release'),
         Label: filterBy('label'),
         Session: filterBy('sessionId'),

@@ -7,7 +7,7 @@ import { Facts, Labelled } from '../../components/page.js';
 import { NamedValues } from '../../content/case-fields.js';
 import { Conversation } from '../../content/conversation.js';
 import { Documents, Value } from '../../content/value.js';
-import { formatDuration } from '../../lib/format.js';
+import { formatDuration, formatTokens } from '../../lib/format.js';
 import { oneOf, useView } from '../../lib/view.js';
 
 export function StepDetail({ step, span }: { step: Step; span?: Span }): ReactNode {
@@ -32,8 +32,7 @@ export function StepDetail({ step, span }: { step: Step; span?: Span }): ReactNo
           Type: step.type,
           Duration: formatDuration(step.durationMs),
           Model: step.model,
-          'Tokens in': step.tokens?.input,
-          'Tokens out': step.tokens?.output,
+          Tokens: formatTokens(step.tokens?.input, step.tokens?.output),
         }}
       />
       {step.error !== undefined && <Notice tone="bad">{step.error}</Notice>}
