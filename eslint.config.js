@@ -61,6 +61,7 @@ export default defineConfig(
       '!**/stats/metric-names.js',
       '!**/support/text.js',
       '!**/support/json.js',
+      '!**/support/errors.js',
       '!**/access/role.js',
     ],
     { allowTypeImports: true },

@@ -17,22 +17,25 @@ import { Shell } from './shell/shell.js';
 const root = createRootRoute({ component: Shell, validateSearch: (search: View): View => search });
 const getParentRoute = (): typeof root => root;
 
+// Written inside `addChildren`, each route would be inferred as any route, and no link would be checked.
+const routes = [
+  createRoute({ getParentRoute, path: '/', component: OverviewPage }),
+  createRoute({ getParentRoute, path: '/traces', component: TracesPage }),
+  createRoute({ getParentRoute, path: '/traces/$traceId', component: TracePage }),
+  createRoute({ getParentRoute, path: '/datasets', component: DatasetsPage }),
+  createRoute({ getParentRoute, path: '/datasets/$datasetId', component: DatasetPage }),
+  createRoute({ getParentRoute, path: '/runs', component: RunsPage }),
+  createRoute({ getParentRoute, path: '/runs/new', component: NewRunPage }),
+  createRoute({ getParentRoute, path: '/runs/$runId', component: RunPage }),
+  createRoute({ getParentRoute, path: '/compare', component: ComparePage }),
+  createRoute({ getParentRoute, path: '/review', component: ReviewPage }),
+  createRoute({ getParentRoute, path: '/metrics', component: MetricsPage }),
+  // Where Genkit's Dev UI has its evaluations.
+  createRoute({ getParentRoute, path: '/evaluate', beforeLoad: (): unknown => redirect({ to: '/runs' }) }),
+] as const;
+
 export const router = createRouter({
-  routeTree: root.addChildren([
-    createRoute({ getParentRoute, path: '/', component: OverviewPage }),
-    createRoute({ getParentRoute, path: '/traces', component: TracesPage }),
-    createRoute({ getParentRoute, path: '/traces/$traceId', component: TracePage }),
-    createRoute({ getParentRoute, path: '/datasets', component: DatasetsPage }),
-    createRoute({ getParentRoute, path: '/datasets/$datasetId', component: DatasetPage }),
-    createRoute({ getParentRoute, path: '/runs', component: RunsPage }),
-    createRoute({ getParentRoute, path: '/runs/new', component: NewRunPage }),
-    createRoute({ getParentRoute, path: '/runs/$runId', component: RunPage }),
-    createRoute({ getParentRoute, path: '/compare', component: ComparePage }),
-    createRoute({ getParentRoute, path: '/review', component: ReviewPage }),
-    createRoute({ getParentRoute, path: '/metrics', component: MetricsPage }),
-    // Where Genkit's Dev UI has its evaluations.
-    createRoute({ getParentRoute, path: '/evaluate', beforeLoad: () => redirect({ to: '/runs' }) }),
-  ]),
+  routeTree: root.addChildren(routes),
   parseSearch: parseView,
   stringifySearch: stringifyView,
   scrollRestoration: true,

@@ -25,6 +25,7 @@ interface Props<Row> {
 /** Draws only the rows in sight, each one line high. It opens at the selected row. */
 export function VirtualTable<Row>({ label, rows, columns, selected, arrangement }: Props<Row>): ReactNode {
   const scroller = useRef<HTMLDivElement>(null);
+  // eslint-disable-next-line react-hooks/incompatible-library -- The build does not use React Compiler.
   const virtualizer = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
