@@ -35,6 +35,13 @@ test('an evaluator gets the case and its options, and may give several scores', 
   ]);
 });
 
+test('different cases reach an evaluator under different ids', async () => {
+  const ids = new Set();
+  const noting = evaluator(({ testCaseId }) => ({ score: ids.add(testCaseId).size }));
+  await scoreRows(noting, [ROW, { ...ROW, output: 'Gate 7' }]);
+  expect(ids.size).toBe(2);
+});
+
 test('an evaluator that throws has not failed the case', async () => {
   const score = await scoreOne(
     evaluator(() => JSON.parse('{')),

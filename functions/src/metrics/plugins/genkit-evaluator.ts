@@ -43,7 +43,9 @@ export function fromEvaluator({
   const { evaluatorDefinition: description, evaluatorIsBilled } = metadataSchema.parse(metadata?.evaluator);
 
   async function evaluate(datapoint: object): Promise<Verdict[]> {
-    const request = { dataset: [{ testCaseId: 'case', ...datapoint }], evalRunId: 'tracegrade', options };
+    // An evaluator may keep state by this id, so different cases must not share one.
+    const testCaseId = digest(canonicalJson(datapoint), 16);
+    const request = { dataset: [{ testCaseId, ...datapoint }], evalRunId: 'tracegrade', options };
     const responses = await evaluator(request as never);
     return evaluatorVerdicts(Array.isArray(responses) ? responses[0] : undefined);
   }
