@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { scoreKey } from '../../functions/src/metrics/score.js';
 import { loggedByKey } from '../../functions/src/runs/logged.js';
 import type { Run, RunRow } from '../../functions/src/runs/run.js';
@@ -40,6 +41,19 @@ function tableRow(aggregate: Aggregate): Cell[] {
   ];
 }
 
+const confusionSchema = z.object({ labels: z.array(z.string()), counts: z.array(z.array(z.number())) });
+
+/** Any metric may log details, so this shows only what has the built-in's shape. */
+function printConfusion(logged: unknown): void {
+  const matrix = confusionSchema.safeParse(logged).data;
+  if (!matrix) return;
+  print('');
+  printTable(
+    ['True \\ predicted', ...matrix.labels],
+    matrix.counts.map((counts, index) => [matrix.labels[index], ...counts]),
+  );
+}
+
 export function printSummary(server: Server, run: Run): void {
   const { id, name, state, rows, rowsDone, rowsFailed, aggregates, error } = run;
   const counts = state === 'done' ? plural(rows, 'row') : `${state}, ${rowsDone} of ${plural(rows, 'row')}`;
@@ -61,6 +75,7 @@ export function printSummary(server: Server, run: Run): void {
       logged.map(([key, value]) => [key, formatNumber(value)]),
     );
   }
+  for (const { details } of run.loggedDetails) printConfusion(details?.confusionMatrix);
   const link = linkTo(server, run);
   if (link) print(`\n${link}`);
 }

@@ -87,3 +87,9 @@ describe('with the Prompt flow example', () => {
     expect(JSON.parse(result.stdout).logged).toEqual({ exact_match_rate: 0.5, partial_match_rate: 0.75 });
   });
 });
+
+test("eval:run shows a classification's confusion matrix", async () => {
+  const cwd = tempFolder({ 'rows.csv': 'groundtruth,prediction\ncat,cat\ncat,dog\ncat,dog\ndog,dog\n' });
+  const { stdout } = await runCli(['eval:run', 'rows.csv', '-e', 'classification_accuracy'], { cwd });
+  expect(stdout).toMatch(/predicted +cat +dog\ncat +1 +2\ndog +0 +1\n/);
+});
