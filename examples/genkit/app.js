@@ -12,8 +12,8 @@ const FACTS = [
 ];
 
 const ai = genkit({
-  // All three read a row's `reference`. Those in testInputs.json are regular expressions, so only the first suits them.
-  plugins: [genkitEval({ metrics: [GenkitMetric.REGEX, GenkitMetric.DEEP_EQUAL, GenkitMetric.JSONATA] })],
+  // The references in testInputs.json are regular expressions.
+  plugins: [genkitEval({ metrics: [GenkitMetric.REGEX] })],
 });
 
 // Put a real model here, such as googleAI.model('gemini-2.5-flash').
