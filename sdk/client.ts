@@ -56,14 +56,20 @@ interface AnyRequest {
 
 function pathOf(template: string, { params = {}, query = {} }: AnyRequest): string {
   const path = template.replace(/:(\w+)/g, (_match, name: string) => encodeURIComponent(params[name] ?? ''));
-  const given = Object.entries(query).flatMap(([name, value]): [string, string][] => (value === undefined ? [] : [[name, String(value)]]));
+  const given = Object.entries(query).flatMap(([name, value]): [string, string][] =>
+    value === undefined ? [] : [[name, String(value)]],
+  );
   return given.length > 0 ? `${path}?${new URLSearchParams(given).toString()}` : path;
 }
 
 async function answerOf(response: Response, url: string): Promise<unknown> {
-  const body = (await response.json().catch(() => undefined)) as { error?: { message?: string }; message?: string } | undefined;
+  const body = (await response.json().catch(() => undefined)) as
+    { error?: { message?: string }; message?: string } | undefined;
   if (response.ok && body !== undefined) return body;
-  const message = body?.error?.message ?? body?.message ?? `${url} answered ${response.status}, and not as Tracegrade does.`;
+  const message =
+    body?.error?.message ??
+    body?.message ??
+    `${url} answered ${response.status}, and not as Tracegrade does.`;
   throw new ApiError(message, response.status);
 }
 
@@ -85,7 +91,9 @@ export function createClient(options: ClientOptions): Client {
       body: JSON.stringify(given.body),
       signal: given.signal,
     }).catch((cause: unknown) => {
-      throw given.signal?.aborted ? cause : new ApiError(`Could not reach Tracegrade at ${url}.`, 0, { cause });
+      throw given.signal?.aborted
+        ? cause
+        : new ApiError(`Could not reach Tracegrade at ${url}.`, 0, { cause });
     });
     return answerOf(response, url);
   }

@@ -6,7 +6,10 @@ import { MAX_BODY_BYTES } from '../traces/limits.js';
 export function bodyOf(request: Request): Buffer {
   const body = (request.rawBody as Buffer | undefined) ?? Buffer.alloc(0);
   if (body.length > MAX_BODY_BYTES) {
-    throw new InputError(`The body has ${body.length} bytes once inflated, and the limit is ${MAX_BODY_BYTES}.`, 413);
+    throw new InputError(
+      `The body has ${body.length} bytes once inflated, and the limit is ${MAX_BODY_BYTES}.`,
+      413,
+    );
   }
   return body;
 }

@@ -14,7 +14,11 @@ const RETRY_AFTER = { 'Retry-After': '1' };
 export function failureOf(error: unknown): Failure {
   if (!(error instanceof InputError)) {
     logFailure('A request failed.', error);
-    return { status: 503, message: "The request failed on the server; its log has the cause. Try again.", headers: RETRY_AFTER };
+    return {
+      status: 503,
+      message: 'The request failed on the server; its log has the cause. Try again.',
+      headers: RETRY_AFTER,
+    };
   }
   const { status, message } = error;
   if (status === 401) return { status, message, headers: { 'WWW-Authenticate': 'Bearer' } };

@@ -44,10 +44,16 @@ async function answer(services: Services, request: Request): Promise<unknown> {
   if (!match) throw new InputError(`There is no ${request.method} ${cap(request.path, 200)}.`, 404);
   const [route, rawParams] = match;
 
-  const params = Object.entries(rawParams).map(([name, value]) => [name, decoded('path', () => decodeURIComponent(String(value)))]);
+  const params = Object.entries(rawParams).map(([name, value]) => [
+    name,
+    decoded('path', () => decodeURIComponent(String(value))),
+  ]);
   // `?flow=&from=` is how a form, or a template of the URL, says "no filter".
-  const query = [...new URL(request.url, 'http://localhost').searchParams].filter(([, value]) => value !== '');
-  const body = (): unknown => decoded('JSON body', () => parseJson(new TextDecoder().decode(bodyOf(request)) || '{}'));
+  const query = [...new URL(request.url, 'http://localhost').searchParams].filter(
+    ([, value]) => value !== '',
+  );
+  const body = (): unknown =>
+    decoded('JSON body', () => parseJson(new TextDecoder().decode(bodyOf(request)) || '{}'));
   return route.handle(
     {
       params: route.params && validate(route.params, Object.fromEntries(params), 'path'),
@@ -61,7 +67,8 @@ async function answer(services: Services, request: Request): Promise<unknown> {
 
 export async function handleApi(services: Services, request: Request, response: Response): Promise<void> {
   // Hosting routes by path alone, and Genkit both posts to and reads from /api/traces.
-  if (request.method === 'POST' && EXPORT_PATHS.has(request.path)) return handleExport(services, request, response);
+  if (request.method === 'POST' && EXPORT_PATHS.has(request.path))
+    return handleExport(services, request, response);
   try {
     const body = JSON.stringify(await answer(services, request));
     response.writeHead(200, HEADERS).end(body);

@@ -4,11 +4,20 @@ export const deploymentSchema = z
   .strictObject({
     databaseId: z
       .string()
-      .regex(/^(\(default\)|[a-z][a-z0-9-]{2,61}[a-z0-9])$/, 'expected "(default)", or 4 to 63 of a-z, 0-9 and -')
+      .regex(
+        /^(\(default\)|[a-z][a-z0-9-]{2,61}[a-z0-9])$/,
+        'expected "(default)", or 4 to 63 of a-z, 0-9 and -',
+      )
       .default('(default)'),
-    region: z.string().regex(/^[a-z]+-[a-z]+\d+$/, 'expected a region, such as us-central1').default('us-central1'),
-    /** Starts the name of every topic, so that two deployments can share a project. */
-    prefix: z.string().regex(/^[a-z][a-z0-9]{0,19}$/, 'expected up to 20 of a-z and 0-9, a letter first').default('tracegrade'),
+    region: z
+      .string()
+      .regex(/^[a-z]+-[a-z]+\d+$/, 'expected a region, such as us-central1')
+      .default('us-central1'),
+    /** Starts the name of every topic, so that none collides with one of the project's own. */
+    prefix: z
+      .string()
+      .regex(/^[a-z][a-z0-9]{0,19}$/, 'expected up to 20 of a-z and 0-9, a letter first')
+      .default('tracegrade'),
     /** For each function that scales with traffic. It caps both throughput and the bill. */
     maxInstances: z.int().min(1).max(1000).default(10),
   })

@@ -38,3 +38,8 @@ export type Score = z.infer<typeof scoreSchema>;
 export function scoreKey(score: Pick<Score, 'metric' | 'name'>): string {
   return score.name === undefined ? score.metric : `${score.metric}/${score.name}`;
 }
+
+/** Enough of a score to count it, for work that holds a whole run's in memory. */
+export function withoutEvidence({ metric, name, state, value, passed, version }: Score): Score {
+  return { metric, name, state, value, passed, version };
+}

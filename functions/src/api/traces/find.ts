@@ -5,7 +5,10 @@ import type { Services } from '../../pipeline/services.js';
 import { readRecords } from '../../store/records.js';
 import { InputError } from '../../support/errors.js';
 
-export const traceIdSchema = z.string().regex(/^[0-9a-f]{32}$/i, 'expected 32 hex digits').toLowerCase();
+export const traceIdSchema = z
+  .string()
+  .regex(/^[0-9a-f]{32}$/i, 'expected 32 hex digits')
+  .toLowerCase();
 export const traceParams = z.object({ traceId: traceIdSchema });
 
 function whyMissing(record: TraceRecord | undefined): string {

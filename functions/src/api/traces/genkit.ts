@@ -11,10 +11,17 @@ export const genkitRoutes = [
     endpoint: 'GET /api/traces',
     summary: "Lists traces in Genkit's format, newest first",
     role: 'read',
-    query: z.object({ limit: z.coerce.number().int().min(1).default(10), continuationToken: cursorSchema.optional() }),
+    query: z.object({
+      limit: z.coerce.number().int().min(1).default(10),
+      continuationToken: cursorSchema.optional(),
+    }),
     response: z.object({ traces: z.array(traceDataSchema), continuationToken: z.string().optional() }),
     async handle({ query }, { db }) {
-      const page = await listRecords(db, {}, { limit: Math.min(query.limit, 100), cursor: query.continuationToken, withSpans: true });
+      const page = await listRecords(
+        db,
+        {},
+        { limit: Math.min(query.limit, 100), cursor: query.continuationToken, withSpans: true },
+      );
       const traces = await readTraces(db, page.records);
       return { traces: [...traces.values()].map(toTraceData), continuationToken: page.nextCursor };
     },

@@ -1,3 +1,4 @@
+import { withoutEvidence } from '../../metrics/score.js';
 import { requireDone, type Run, type RunRow } from '../../runs/run.js';
 import type { ComparedRun } from '../../stats/compare.js';
 import type { Database } from '../../store/database.js';
@@ -30,14 +31,7 @@ export async function readComparedRun(db: Database, idOrName: string): Promise<C
         id,
         input: fingerprint(input),
         output: fingerprint(output),
-        scores: scores.map(({ metric, name, state, value, passed, version }) => ({
-          metric,
-          name,
-          state,
-          value,
-          passed,
-          version,
-        })),
+        scores: scores.map(withoutEvidence),
       });
     }
   }

@@ -1,3 +1,4 @@
+import { withoutEvidence } from '../../metrics/score.js';
 import type { Work } from '../../runs/evaluate.js';
 import { logMetrics } from '../../runs/logged.js';
 import type { Run, RunRow } from '../../runs/run.js';
@@ -9,18 +10,7 @@ import { ended } from './lifecycle.js';
 
 /** Enough of a row to count it. */
 function outline({ id, error, scores }: RunRow): RunRow {
-  return {
-    id,
-    error,
-    scores: scores.map(({ metric, name, state, value, passed, version }) => ({
-      metric,
-      name,
-      state,
-      value,
-      passed,
-      version,
-    })),
-  };
+  return { id, error, scores: scores.map(withoutEvidence) };
 }
 
 /** The run once it is done, with figures from its stored rows. The metrics of `work` log theirs too. */
