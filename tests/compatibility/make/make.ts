@@ -70,6 +70,8 @@ it(`makes the fixture of ${version}`, async () => {
   await last.stop('SIGKILL');
 
   const dataDir = join(cwd, '.tracegrade');
+  const documents = await exportDocuments(dataDir);
+  expect(documents.filter(({ path }) => path.includes('/parts/'))).not.toEqual([]);
   const manifest = {
     madeAt: Date.now() + Number(clock.CLOCK_OFFSET_MS),
     keys,
@@ -79,7 +81,7 @@ it(`makes the fixture of ${version}`, async () => {
   const lines = (values) => values.map((value) => `${JSON.stringify(value)}\n`).join('');
   const files = {
     'data.mdb.gz': gzipSync(readFileSync(join(dataDir, 'data.mdb')), { level: 9 }),
-    'documents.jsonl': lines(await exportDocuments(dataDir)),
+    'documents.jsonl': lines(documents),
     'answers.jsonl': lines(answers),
     'manifest.json': lines([manifest]),
     'tracegrade.config.mjs': config,

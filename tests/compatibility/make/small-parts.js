@@ -6,6 +6,6 @@ if (isMainThread) register(import.meta.url);
 
 export async function load(url, context, nextLoad) {
   const loaded = await nextLoad(url, context);
-  if (!url.endsWith('/store/blobs.js')) return loaded;
+  if (!url.includes('/dist/chunks/')) return loaded;
   return { ...loaded, source: String(loaded.source).replace(/PART_BYTES = \w+/, 'PART_BYTES = 5000') };
 }
