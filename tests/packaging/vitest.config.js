@@ -1,7 +1,7 @@
 import { defineConfig } from 'vitest/config';
 import base from '../../vitest.config.js';
 
-// These install from the npm registry. Run `npm run build` first.
+// These install from the npm registry.
 export default defineConfig({
   test: {
     ...base.test,

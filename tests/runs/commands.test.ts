@@ -61,9 +61,7 @@ describe("Genkit's commands, on the example app", () => {
       traceIds: [expect.stringMatching(/^[0-9a-f]{32}$/)],
     });
     expect(first.metrics.map(({ evaluator }) => evaluator).sort()).toEqual(
-      ['genkitEval/regex', 'pets/answered'].map(
-        (name) => `/evaluator/${name}`,
-      ),
+      ['genkitEval/regex', 'pets/answered'].map((name) => `/evaluator/${name}`),
     );
   });
 

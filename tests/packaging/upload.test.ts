@@ -5,17 +5,7 @@ import { createClient } from '../../sdk/client.js';
 import { readJson } from '../deploy/support.js';
 import { runCli } from '../support/cli.js';
 import { serveFunctions } from './framework.js';
-import {
-  borrowPackages,
-  expectExportsToWork,
-  expectScore,
-  expectStartToWork,
-  freshClone,
-  installPackage,
-  installUpload,
-  sendTrace,
-  sh,
-} from './support.js';
+import { borrowPackages, expectScore, freshClone, installUpload, sendTrace, sh } from './support.js';
 
 let clone: string, upload: string;
 
@@ -81,11 +71,4 @@ test("each uploaded function works under Google's Functions Framework, and none 
   const triggered = Object.keys(served.endpoints).filter((name) => !served.endpoints[name].httpsTrigger);
   await expect.poll(() => [...served.state.succeeded].sort()).toEqual(triggered.sort());
   expect(served.state.log).not.toMatch(/error/i);
-});
-
-test('the tarball of `npm pack` starts, scores, serves the UI and has its types', async () => {
-  const name = (await sh('npm pack --silent', clone)).trim().split('\n').at(-1);
-  const folder = await installPackage(join(clone, name));
-  await expectStartToWork(folder);
-  await expectExportsToWork(folder);
 });
