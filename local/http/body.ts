@@ -27,7 +27,8 @@ export async function readBody(request: IncomingMessage, maxBytes: number): Prom
       if (size <= maxBytes) chunks.push(chunk);
       else if (size - chunk.length <= maxBytes) reject(tooLarge(maxBytes));
     });
-    request.on('end', () => resolve(Buffer.concat(chunks)));
+    // Emptied, or the listeners would keep a second copy of the body until the request is answered.
+    request.on('end', () => resolve(Buffer.concat(chunks.splice(0))));
     request.on('error', () => reject(new Refusal(400, 'The request was cut short.')));
   });
   try {

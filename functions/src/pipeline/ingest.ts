@@ -38,7 +38,7 @@ function encodeWithinLimit(traces: Trace[]): Buffer[] {
 function createIngest(services: Services): Ingest {
   const redact = createRedactor(services.config.redact);
   const storeTogether = coalesce((requests: Buffer[][]) => store(services, requests.flat()), {
-    full: 200_000,
+    full: 800_000,
     weigh: bytesOf,
     restMs: 2,
     patienceMs: 50,

@@ -8,11 +8,12 @@ export function traceTriggers(context: TriggerContext): Triggers {
   const evaluateTogether = coalesce(
     (messages: EvaluateMessage[]) => evaluateTraces(context.services(), messages),
     {
-      full: 300_000,
+      // About as many small traces as one read of records takes.
+      full: 1_200_000,
       // Sweep does not know the sizes of blocks.
       weigh: ({ bytes = 20_000 }) => bytes,
       restMs: 30,
-      patienceMs: 100,
+      patienceMs: 300,
     },
   );
   return {
