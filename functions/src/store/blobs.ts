@@ -1,5 +1,4 @@
-import { promisify } from 'node:util';
-import { brotliCompress, brotliDecompress, constants } from 'node:zlib';
+import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
 import type { DocumentData, DocumentReference, DocumentSnapshot } from '@google-cloud/firestore';
 import type { Write } from './database.js';
 
@@ -13,8 +12,9 @@ function partRefs(head: DocumentReference, parts: number): DocumentReference[] {
   return Array.from({ length: parts - 1 }, (_, index) => head.collection('parts').doc(String(index + 1)));
 }
 
-export function compress(text: string | Buffer): Promise<Buffer> {
-  return promisify(brotliCompress)(text, BROTLI);
+/** Quicker than writing the JSON was, and for a small block quicker than handing it to another thread. */
+export function compress(text: string | Buffer): Buffer {
+  return brotliCompressSync(text, BROTLI);
 }
 
 /**
@@ -42,7 +42,7 @@ export async function readBlob(head: DocumentSnapshot): Promise<Buffer | undefin
   const documents = [head, ...(refs.length > 0 ? await head.ref.firestore.getAll(...refs) : [])];
   if (documents.some((document) => !document.exists)) return undefined;
   const data = Buffer.concat(documents.map((document) => document.get('data') as Buffer));
-  return promisify(brotliDecompress)(data, { chunkSize: Math.min(data.length * 16 + 64, 2 ** 20) });
+  return brotliDecompressSync(data, { chunkSize: Math.min(data.length * 16 + 64, 2 ** 20) });
 }
 
 export function blobDeletes(head: DocumentSnapshot): Write[] {

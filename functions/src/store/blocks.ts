@@ -40,21 +40,19 @@ export async function writeBlocks(
   lines: Buffer[],
   times: { receivedAt: number; dueAt: number; expireAt: number },
 ): Promise<string[]> {
-  const blocks = await Promise.all(
-    // Sized before compression, so that only a block of one large trace ever needs further parts.
-    chunk(lines, PART_BYTES - 1000, (line) => line.length).map(async (group) => {
-      const text = Buffer.concat(group);
-      const id = digest(text, 24);
-      const fields = {
-        format: FORMAT,
-        shard: shardOf(id),
-        attempts: 0,
-        ...times,
-        expireAt: new Date(times.expireAt),
-      };
-      return { id, writes: blobWrites(blockRef(db, id), await compress(text), fields) };
-    }),
-  );
+  // Sized before compression, so that only a block of one large trace ever needs further parts.
+  const blocks = chunk(lines, PART_BYTES - 1000, (line) => line.length).map((group) => {
+    const text = Buffer.concat(group);
+    const id = digest(text, 24);
+    const fields = {
+      format: FORMAT,
+      shard: shardOf(id),
+      attempts: 0,
+      ...times,
+      expireAt: new Date(times.expireAt),
+    };
+    return { id, writes: blobWrites(blockRef(db, id), compress(text), fields) };
+  });
   await commitInOrder(
     db,
     blocks.flatMap(({ writes }) => writes),
@@ -104,7 +102,7 @@ export function removeFromBlock(
     if (kept.length === 0) return commit(db, blobDeletes(document));
     if (!recorded && kept.length === [...(block?.lines.values() ?? [])].flat().length) return;
     const fields = {
-      data: await compress(Buffer.concat(kept)),
+      data: compress(Buffer.concat(kept)),
       ...(recorded && { dueAt: FieldValue.delete() }),
     };
     await document.ref.update(fields, { lastUpdateTime: document.updateTime });

@@ -25,7 +25,7 @@ export async function writePage(
 ): Promise<Page> {
   const { page, json } = encodePage(rows);
   if (!stored?.has(page.id)) {
-    const writes = blobWrites(pageRef(owner, page), await compress(json), { format: FORMAT });
+    const writes = blobWrites(pageRef(owner, page), compress(json), { format: FORMAT });
     await commitInOrder(owner.firestore, writes);
   }
   return page;

@@ -12,7 +12,7 @@ export function traceTriggers(context: TriggerContext): Triggers {
       full: 1_200_000,
       // Sweep does not know the sizes of blocks.
       weigh: ({ bytes = 20_000 }) => bytes,
-      restMs: 30,
+      restMs: 70,
       patienceMs: 300,
     },
   );
