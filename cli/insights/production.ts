@@ -1,8 +1,7 @@
-import { formatInterval, formatNumber, formatShare } from '../../functions/src/stats/format.js';
+import { formatNumber, formatShare } from '../../functions/src/stats/format.js';
 import { belongsTo } from '../../functions/src/stats/metric-names.js';
-import { describeValue } from '../../functions/src/stats/report.js';
+import { describeAggregate } from '../../functions/src/stats/report.js';
 import type { Series, Traffic } from '../../functions/src/stats/series.js';
-import { countScores } from '../../functions/src/stats/tally.js';
 import { InputError } from '../../functions/src/support/errors.js';
 import { suggest } from '../../functions/src/support/text.js';
 import type { ResponseOf } from '../../sdk/client.js';
@@ -59,9 +58,7 @@ function cellsOf(traffic: Traffic, keys: string[]): Cell[] {
     inputTokens + outputTokens,
     ...keys.map((key) => {
       const aggregate = metrics.find(({ metric }) => metric === key);
-      if (!aggregate) return '–';
-      const interval = aggregate.interval ? `${formatInterval(aggregate.interval)}, ` : '';
-      return `${describeValue(aggregate)} (${interval}${aggregate.scored} of ${countScores(aggregate)})`;
+      return aggregate ? describeAggregate(aggregate) : '–';
     }),
   ];
 }

@@ -2,7 +2,7 @@
 import { appendEvaluation, exportResults } from '../../functions/src/runs/export.js';
 import type { Results } from '../../functions/src/runs/results-file.js';
 import { requireDone, type Run } from '../../functions/src/runs/run.js';
-import { describeValue } from '../../functions/src/stats/report.js';
+import { describeAggregate } from '../../functions/src/stats/report.js';
 import { InputError } from '../../functions/src/support/errors.js';
 import type { RequestOf } from '../../sdk/client.js';
 import { note, plain, print, printJson } from '../output/print.js';
@@ -15,20 +15,21 @@ import { describeSource, printSummary, summaryJson } from './summary.js';
 
 export type ListQuery = NonNullable<RequestOf<'GET /api/v1/runs'>['query']>;
 
-function listRow(run: Run): Cell[] {
+/** A line for each metric, so that none is cut off from its interval. */
+function listLines(run: Run): Cell[][] {
   const { id, name, state, createdAt, rows, rowsDone, aggregates } = run;
-  const results = aggregates.map(
-    (each) => `${each.metric} ${describeValue(each)}${each.coverage < 1 ? ` (${each.scored} scored)` : ''}`,
-  );
-  return [
+  const [first, ...others] = run.error
+    ? [run.error]
+    : aggregates.map((each) => `${each.metric} ${describeAggregate(each)}`);
+  const cells: Cell[] = [
     id,
     name,
     `${new Date(createdAt).toISOString().slice(0, 16)}Z`,
     { text: state, style: state === 'failed' ? 'red' : undefined },
     state === 'done' ? rows : `${rowsDone}/${rows}`,
     describeSource(run),
-    run.error ?? results.join(', '),
   ];
+  return [[...cells, first], ...others.map((result) => [...cells.map(() => ''), result])];
 }
 
 export async function listRuns({ client }: Server, query: ListQuery, json?: boolean): Promise<void> {
@@ -36,7 +37,11 @@ export async function listRuns({ client }: Server, query: ListQuery, json?: bool
   const page = await client.request('GET /api/v1/runs', { query: { ...query, run } });
   if (json) return printJson(page);
   if (page.runs.length === 0) print('No runs. "tracegrade eval:run" and "tracegrade eval:flow" make one.');
-  else printTable(['Run', 'Name', 'Started', 'State', 'Rows', 'Of', 'Results'], page.runs.map(listRow));
+  else
+    printTable(
+      ['Run', 'Name', 'Started', 'State', 'Rows', 'Of', 'Results (95% interval, scored)'],
+      page.runs.flatMap(listLines),
+    );
   if (page.nextCursor) note(`There are more: add --cursor ${page.nextCursor}`);
 }
 

@@ -290,9 +290,9 @@ describe('against a server elsewhere', () => {
     expect(aggregateOf(started, 'changed').categories).toMatchObject([{ category: 'old' }]);
     const { stdout } = await cli('runs', 'add-metrics', 'there', 'exact_match');
     expect(stdout).toMatch(/changed +old 100%[^]*exact_match +1 /);
-    expect((await cli('runs', '--name', 'there')).stdout).toMatch(
-      new RegExp(`${started.runId} +there .* done +3 `),
-    );
+    const listed = (await cli('runs', '--name', 'there')).stdout;
+    expect(listed).toMatch(new RegExp(`${started.runId} +there .* done +3 `));
+    expect(listed).toMatch(/\n +exact_match 1 \(0\.\d+ to 1, 3 of 3\)/);
     expect((await cli('runs', 'delete', 'there')).code).toBe(0);
     await expect(read('there')).rejects.toMatchObject({ status: 404 });
   });

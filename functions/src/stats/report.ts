@@ -19,6 +19,12 @@ export function describeValue({ mean, categories, versions }: Aggregate): string
   return versions ? `${value} (${versions.length} versions mixed)` : value;
 }
 
+/** For a single cell: the value, then its interval and how many of the scores it rests on. */
+export function describeAggregate(aggregate: Aggregate): string {
+  const interval = aggregate.interval ? `${formatInterval(aggregate.interval)}, ` : '';
+  return `${describeValue(aggregate)} (${interval}${aggregate.scored} of ${countScores(aggregate)})`;
+}
+
 export function aggregateTable(aggregates: Aggregate[]): Table {
   return {
     header: ['Metric', 'Mean', '95% interval', 'Scored', 'Errored', 'Skipped'],

@@ -35,9 +35,13 @@ export function Value({ value, plain }: { value: unknown; plain?: boolean }): Re
 }
 
 /** The start of a value, on one line. */
-export function Snippet({ value }: { value: unknown }): ReactNode {
+export function Snippet({ value, twoLines }: { value: unknown; twoLines?: boolean }): ReactNode {
   if (value === undefined) return <span className="muted">–</span>;
-  return <span className="truncate">{value === '' ? '""' : cap(asText(value), 300)}</span>;
+  return (
+    <span className={twoLines ? 'two-lines' : 'truncate'}>
+      {value === '' ? '""' : cap(asText(value), 300)}
+    </span>
+  );
 }
 
 /** A list that starts with its first few items. */

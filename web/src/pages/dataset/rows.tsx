@@ -48,7 +48,7 @@ export function Rows({ dataset, editable }: { dataset: Dataset; editable: boolea
     },
     ...names.slice(0, MAX_COLUMNS).map((name) => ({
       header: name,
-      cell: (row: Row) => <Snippet value={Object.hasOwn(row, name) ? row[name] : undefined} />,
+      cell: (row: Row) => <Snippet twoLines value={Object.hasOwn(row, name) ? row[name] : undefined} />,
     })),
   ];
   return (

@@ -1,4 +1,3 @@
-import './metrics.css';
 import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import type { MetricDescription } from '../../../../functions/src/metrics/description.js';

@@ -32,7 +32,7 @@ function Results({ run: { aggregates } }: { run: Run }): ReactNode {
         </div>
       ))}
       {aggregates.length > SHOWN_METRICS && (
-        <span className="muted small nowrap">+{aggregates.length - SHOWN_METRICS}</span>
+        <span className="muted small nowrap">{aggregates.length - SHOWN_METRICS} more</span>
       )}
     </div>
   );
