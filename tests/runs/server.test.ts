@@ -234,10 +234,12 @@ test('a task that keeps coming back fails its run, visibly', async () => {
   const run = await start(viaFlow);
   await expect.poll(() => flow.waiting.length, { interval: 20 }).toBe(1);
   const task = db.doc(`runTasks/${taskIdOf({ runId: run.id, lane: 0 })}`);
-  await task.update({ holder: 'a worker that died', attempts: 5, dueAt: 0 });
+  await task.update({ holder: 'a worker that died', attempts: 8, dueAt: 0 });
+  await expect.poll(() => flow.waiting.length, { interval: 20 }).toBe(2);
+  await task.update({ holder: 'another that died', dueAt: 0 });
   expect(await ended(run)).toMatchObject({
     state: 'failed',
-    error: expect.stringContaining('in 6 attempts'),
+    error: expect.stringContaining('in 10 attempts'),
   });
   expect((await task.get()).exists).toBe(false);
 });

@@ -1,11 +1,10 @@
-import { type Debt, type Debtor, PARKED, reschedule } from '../store/debts.js';
+import { type Debt, type Debtor, MAX_ATTEMPTS, PARKED, reschedule } from '../store/debts.js';
 import { chunk } from '../support/batches.js';
 import type { EvaluateMessage } from './evaluate.js';
 import { logWarning } from './log.js';
 import { publishToJudges } from './rescore.js';
 import type { Services } from './services.js';
 
-const MAX_ATTEMPTS = 10;
 /** Most overdue work is only late, and is cheaper shared. What keeps failing may be what fails its batch. */
 const SHARED_ATTEMPTS = 2;
 const DEBTS_PER_PAGE = 500;

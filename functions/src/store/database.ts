@@ -18,6 +18,9 @@ const COMMIT_BYTES = 8 * 2 ** 20;
 /** NOT_FOUND, ALREADY_EXISTS, FAILED_PRECONDITION and ABORTED: what was read has changed since. */
 const CONFLICT_CODES: unknown[] = [5, 6, 9, 10];
 
+/** Options for `pRetry`. They wait out a passing fault, where giving up on a write would lose work that was done or paid for. */
+export const PERSISTENCE = { retries: 5, minTimeout: 50, randomize: true };
+
 export function openDatabase(databaseId: string, projectId?: string): Database {
   return new Firestore({ databaseId, projectId, ignoreUndefinedProperties: true });
 }

@@ -8,6 +8,9 @@ export type Debtor = 'blocks' | 'traces';
 /** A parked debt is never due. It stays in the same index, where it can be listed. */
 export const PARKED = Number.MAX_SAFE_INTEGER;
 
+/** Every crash, lost message and failed commit uses one up, so this leaves room for a bad spell. */
+export const MAX_ATTEMPTS = 10;
+
 export interface Debt {
   id: string;
   /** How often it has been sent again without being paid. */

@@ -1,10 +1,11 @@
 import type { DocumentReference } from '@google-cloud/firestore';
 import { pMapIterable } from 'p-map';
+import pRetry from 'p-retry';
 import { encodePage, type Page } from '../datasets/pages.js';
 import { chunk } from '../support/batches.js';
 import { InputError } from '../support/errors.js';
 import { blobDeletes, blobWrites, compress, readBlob } from './blobs.js';
-import { checkFormat, commit, commitInOrder } from './database.js';
+import { checkFormat, commit, commitInOrder, PERSISTENCE } from './database.js';
 
 export { type Page, pagesAt, splitPages } from '../datasets/pages.js';
 
@@ -26,7 +27,7 @@ export async function writePage(
   const { page, json } = encodePage(rows);
   if (!stored?.has(page.id)) {
     const writes = blobWrites(pageRef(owner, page), compress(json), { format: FORMAT });
-    await commitInOrder(owner.firestore, writes);
+    await pRetry(() => commitInOrder(owner.firestore, writes), PERSISTENCE);
   }
   return page;
 }

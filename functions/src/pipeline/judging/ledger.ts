@@ -1,15 +1,13 @@
 import pRetry from 'p-retry';
 import type { Account, Hold, Ledger } from '../../metrics/judges/ledger.js';
 import { budgetHold, dayOf, PAUSED } from '../../metrics/judges/spend.js';
-import { commitInOrder } from '../../store/database.js';
+import { commitInOrder, PERSISTENCE } from '../../store/database.js';
 import { readPause } from '../../store/judging/pause.js';
 import { readReplies, replyWrite } from '../../store/judging/replies.js';
 import { addSpend, readSpend } from '../../store/judging/spend.js';
 import type { Services } from '../services.js';
 
 const CACHE_MS = 7 * 86_400_000;
-/** A payment that cannot be counted stops its whole batch from buying more, so a passing fault is waited out. */
-const PERSISTENCE = { retries: 5, minTimeout: 50, randomize: true };
 
 /** Why this account may not pay now, if it may not. */
 export async function readHold({ config, db }: Services, account: Account): Promise<Hold | undefined> {

@@ -1,12 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import pLimit from 'p-limit';
 import pRetry from 'p-retry';
-import { commit, type Write } from '../../store/database.js';
+import { commit, PERSISTENCE, type Write } from '../../store/database.js';
 import { changeTaskWrite, readTask, type StoredTask, type Task } from '../../store/runs/tasks.js';
 import type { Services } from '../services.js';
-
-/** Giving up on a write means paying for its rows again, so a passing fault is waited out. */
-export const PERSISTENCE = { retries: 5, minTimeout: 50, randomize: true };
 
 /** The sole right to work on a task, so that a message which comes twice calls no flow or judge twice. */
 export interface Lease {

@@ -1,13 +1,12 @@
 import pMap from 'p-map';
 import { isActive } from '../../runs/run.js';
 import { commit, isConflict, type Write } from '../../store/database.js';
-import { PARKED } from '../../store/debts.js';
+import { MAX_ATTEMPTS, PARKED } from '../../store/debts.js';
 import { readRun, replaceRunWrite } from '../../store/runs/runs.js';
 import { changeTaskWrite, findDueTasks, type StoredTask } from '../../store/runs/tasks.js';
 import type { Services } from '../services.js';
 import { ended, publishTask } from './lifecycle.js';
 
-const MAX_ATTEMPTS = 6;
 const TASKS_PER_SWEEP = 100;
 
 async function giveUpWrites({ db }: Services, stored: StoredTask): Promise<Write[]> {

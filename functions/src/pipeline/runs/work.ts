@@ -1,5 +1,4 @@
 // What a worker does with one message: it divides a run's work, or evaluates one shard, and then passes the task on.
-import pRetry from 'p-retry';
 import {
   type Evaluation,
   evaluateRows,
@@ -29,7 +28,7 @@ import { chunk } from '../../support/batches.js';
 import { InputError } from '../../support/errors.js';
 import { judgingForRun } from '../judging/run-judging.js';
 import type { Services } from '../services.js';
-import { type Lease, PERSISTENCE, withLease } from './lease.js';
+import { type Lease, withLease } from './lease.js';
 import { ended, endWrites, publishTask } from './lifecycle.js';
 import { planRequest, resolveCode } from './request.js';
 import { summarise } from './summary.js';
@@ -118,7 +117,7 @@ async function evaluateShard(
 
   async function save(): Promise<void> {
     if (position === saved || !lease.isHeld()) return;
-    shard = await pRetry(() => storeShard(db, run.id, start, rows, shard), PERSISTENCE);
+    shard = await storeShard(db, run.id, start, rows, shard);
     await lease.commit({ position, attempts: 0 }, [
       shardWrite(db, run.id, shard),
       progressWrite(db, run.id, position - saved),
