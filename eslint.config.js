@@ -57,6 +57,8 @@ export default defineConfig(
       '**/local/**',
       // Only modules that import nothing of Node or of the server are shared with the browser.
       '**/functions/src/*/*',
+      '!**/runs/active.js',
+      '!**/stats/confusion.js',
       '!**/stats/format.js',
       '!**/stats/metric-names.js',
       '!**/support/text.js',

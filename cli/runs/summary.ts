@@ -1,9 +1,9 @@
-import { z } from 'zod';
-import { scoreKey } from '../../functions/src/metrics/score.js';
 import { loggedByKey } from '../../functions/src/runs/logged.js';
 import type { Run, RunRow } from '../../functions/src/runs/run.js';
 import type { Aggregate } from '../../functions/src/stats/aggregate.js';
+import { isConfusion } from '../../functions/src/stats/confusion.js';
 import { formatInterval, formatNumber, formatShare } from '../../functions/src/stats/format.js';
+import { scoreKey } from '../../functions/src/stats/metric-names.js';
 import { describeValue } from '../../functions/src/stats/report.js';
 import { groupBy } from '../../functions/src/support/batches.js';
 import { cap, plural } from '../../functions/src/support/text.js';
@@ -41,12 +41,8 @@ function tableRow(aggregate: Aggregate): Cell[] {
   ];
 }
 
-const confusionSchema = z.object({ labels: z.array(z.string()), counts: z.array(z.array(z.number())) });
-
-/** Any metric may log details, so this shows only what has the built-in's shape. */
-function printConfusion(logged: unknown): void {
-  const matrix = confusionSchema.safeParse(logged).data;
-  if (!matrix) return;
+function printConfusion(matrix: unknown): void {
+  if (!isConfusion(matrix)) return;
   print('');
   printTable(
     ['True \\ predicted', ...matrix.labels],

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isActive, type Run } from '../../functions/src/runs/run.js';
+import { isActive } from '../../functions/src/runs/active.js';
+import type { Run } from '../../functions/src/runs/run.js';
 import { InputError } from '../../functions/src/support/errors.js';
 import { note } from '../output/print.js';
 import { startProgress } from '../output/progress.js';

@@ -1,5 +1,6 @@
-import { type Score, scoreKey } from '../../functions/src/metrics/score.js';
+import type { Score } from '../../functions/src/metrics/score.js';
 import type { CaseView, TraceView } from '../../functions/src/monitors/trace-view.js';
+import { scoreKey } from '../../functions/src/stats/metric-names.js';
 import { plural } from '../../functions/src/support/text.js';
 import { print } from '../output/print.js';
 import { formatScore, formatTime } from './format.js';

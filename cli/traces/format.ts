@@ -1,4 +1,5 @@
-import { type Score, scoreKey } from '../../functions/src/metrics/score.js';
+import type { Score } from '../../functions/src/metrics/score.js';
+import { scoreKey } from '../../functions/src/stats/metric-names.js';
 
 /** A value, or the state that stands in its place. */
 export function formatScore({ state, value }: Score): string {

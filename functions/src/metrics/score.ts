@@ -34,11 +34,6 @@ export const scoreSchema = z.object({
 });
 export type Score = z.infer<typeof scoreSchema>;
 
-/** The name under which a score is aggregated, compared and gated. */
-export function scoreKey(score: Pick<Score, 'metric' | 'name'>): string {
-  return score.name === undefined ? score.metric : `${score.metric}/${score.name}`;
-}
-
 /** Enough of a score to count it, for work that holds a whole run's in memory. */
 export function withoutEvidence({ metric, name, state, value, passed, version }: Score): Score {
   return { metric, name, state, value, passed, version };

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { scoreKey } from '../metrics/score.js';
+import { scoreKey } from '../stats/metric-names.js';
 import { timeSchema } from '../support/schemas.js';
 import { capName, type CaseRecord, type TraceRecord } from './record.js';
 

@@ -1,6 +1,7 @@
 import { toCsv } from '../datasets/files/write.js';
 import { own } from '../metrics/fields.js';
-import { type Score, scoreKey } from '../metrics/score.js';
+import type { Score } from '../metrics/score.js';
+import { scoreKey } from '../stats/metric-names.js';
 import { InputError } from '../support/errors.js';
 import { EVALUATOR_PREFIX, fieldsInFile, formatResults, type Results, toEntry } from './results-file.js';
 import type { Run, RunRow } from './run.js';

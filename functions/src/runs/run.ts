@@ -3,6 +3,7 @@ import { caseSchema } from '../extract/case.js';
 import { scoreSchema } from '../metrics/score.js';
 import { aggregateSchema } from '../stats/aggregate.js';
 import { InputError } from '../support/errors.js';
+import { isActive } from './active.js';
 
 /** Repetitions count as rows. */
 export const MAX_RUN_ROWS = 200_000;
@@ -105,10 +106,6 @@ export const runRowSchema = caseSchema.extend({
   scores: z.array(scoreSchema),
 });
 export type RunRow = z.infer<typeof runRowSchema>;
-
-export function isActive(run: Pick<Run, 'state'>): boolean {
-  return run.state === 'queued' || run.state === 'running';
-}
 
 /** A run that nobody has begun. */
 export function newRun(id: string, request: RunRequest): Run {

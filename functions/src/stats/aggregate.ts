@@ -1,8 +1,9 @@
 import { z } from 'zod';
-import { scoreKey, type Score } from '../metrics/score.js';
+import type { Score } from '../metrics/score.js';
 import { groupBy } from '../support/batches.js';
 import { figuresOf, figuresSchema } from './figures.js';
 import { medianOf, momentsOf, sum, tInterval, wilsonInterval } from './intervals.js';
+import { scoreKey } from './metric-names.js';
 import { observe, valueOf, type Observation, type Observations, type ScoredRow } from './observations.js';
 import { addTally, countScores, emptyTally, mergeTallies, tallyScores, type Tally } from './tally.js';
 

@@ -1,3 +1,10 @@
+import type { Score } from '../metrics/score.js';
+
+/** The name under which a score is aggregated, compared and gated. */
+export function scoreKey(score: Pick<Score, 'metric' | 'name'>): string {
+  return score.name === undefined ? score.metric : `${score.metric}/${score.name}`;
+}
+
 /** Runs keep a metric's name as it was given, so `genkitEval/regex` in one may be `regex` in another. */
 export function withoutAlias(name: string): string {
   return name.replace(/^genkit(Eval)?\//, '');

@@ -1,4 +1,5 @@
-import { scoreKey, type Score } from '../metrics/score.js';
+import type { Score } from '../metrics/score.js';
+import { scoreKey } from './metric-names.js';
 
 /** A row of a run. Rows with one id are repetitions. */
 export interface ScoredRow {

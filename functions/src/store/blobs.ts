@@ -13,7 +13,7 @@ function partRefs(head: DocumentReference, parts: number): DocumentReference[] {
 }
 
 /** Quicker than writing the JSON was, and for a small block quicker than handing it to another thread. */
-export function compress(text: string | Buffer): Buffer {
+export function compress(text: Buffer): Buffer {
   return brotliCompressSync(text, BROTLI);
 }
 

@@ -1,10 +1,6 @@
 import type { CSSProperties, ReactNode } from 'react';
+import type { Confusion } from '../../../functions/src/stats/confusion.js';
 import { formatCount } from '../lib/format.js';
-
-export interface Confusion {
-  labels: string[];
-  counts: number[][];
-}
 
 export function ConfusionMatrix({ labels, counts, caption }: Confusion & { caption: string }): ReactNode {
   const most = counts.flat().reduce((a, b) => Math.max(a, b), 1);

@@ -34,7 +34,7 @@ export function Value({ value, plain }: { value: unknown; plain?: boolean }): Re
   );
 }
 
-/** The start of a value, on one line. */
+/** The start of a value, on one line or two. */
 export function Snippet({ value, twoLines }: { value: unknown; twoLines?: boolean }): ReactNode {
   if (value === undefined) return <span className="muted">–</span>;
   return (

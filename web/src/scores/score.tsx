@@ -3,10 +3,11 @@ import { Link } from '@tanstack/react-router';
 import { Check, Clock, TriangleAlert, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Score } from '../../../functions/src/metrics/score.js';
+import { scoreKey } from '../../../functions/src/stats/metric-names.js';
 import { plural } from '../../../functions/src/support/text.js';
 import { Badge, type Tone } from '../components/feedback.js';
 import { Value } from '../content/value.js';
-import { formatScore, keyOf } from './values.js';
+import { formatScore } from './values.js';
 
 function lookOf({ state, passed }: Score): [Tone, ReactNode] {
   if (state === 'errored') return ['warn', <TriangleAlert key="icon" />];
@@ -22,7 +23,7 @@ export function ScoreBadge({ score, named }: { score: Score; named?: boolean }):
   return (
     <Badge tone={tone} title={score.reason}>
       {icon}
-      {named && <span className="truncate small">{keyOf(score)}</span>}
+      {named && <span className="truncate small">{scoreKey(score)}</span>}
       <span className="truncate score-value">
         {score.value === undefined ? score.state : formatScore(score.value)}
       </span>
@@ -36,7 +37,7 @@ const MAX_BADGES = 3;
 export function ScoreBadges({ scores, first }: { scores: Score[]; first?: string }): ReactNode {
   const rank = (score: Score): number =>
     [
-      keyOf(score) === first,
+      scoreKey(score) === first,
       score.passed === false,
       score.state === 'errored',
       score.state === 'scored',
@@ -48,9 +49,9 @@ export function ScoreBadges({ scores, first }: { scores: Score[]; first?: string
   return (
     <span className="row tight">
       {sorted.slice(0, MAX_BADGES).map((score) => (
-        <ScoreBadge key={keyOf(score)} score={score} named />
+        <ScoreBadge key={scoreKey(score)} score={score} named />
       ))}
-      {rest.length > 0 && <Badge title={rest.map(keyOf).join(', ')}>+{rest.length}</Badge>}
+      {rest.length > 0 && <Badge title={rest.map(scoreKey).join(', ')}>+{rest.length}</Badge>}
     </span>
   );
 }
@@ -63,7 +64,7 @@ export function ScoreItems({ scores }: { scores: Score[] }): ReactNode {
       <div key={index} className="stack tight">
         <div className="row apart">
           <Link to="/metrics" search={{ metric: score.metric }} className="opener">
-            {keyOf(score)}
+            {scoreKey(score)}
           </Link>
           <ScoreBadge score={score} />
         </div>

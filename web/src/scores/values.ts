@@ -1,6 +1,7 @@
 import type { Score, ScoreValue } from '../../../functions/src/metrics/score.js';
 import type { Figures } from '../../../functions/src/stats/figures.js';
 import { formatNumber } from '../../../functions/src/stats/format.js';
+import { scoreKey } from '../../../functions/src/stats/metric-names.js';
 import { formatPercent } from '../lib/format.js';
 
 export type Direction = 'higher' | 'lower';
@@ -8,15 +9,10 @@ export type Direction = 'higher' | 'lower';
 /** What a gate asks for by default. Below it, a mean may not stand for all of its cases. */
 export const LOW_COVERAGE = 0.95;
 
-/** As the server names a score. Its own function would bring zod into the bundle. */
-export function keyOf({ metric, name }: Score): string {
-  return name === undefined ? metric : `${metric}/${name}`;
-}
-
 /** A metric that gave no score on a case could not name one, so its state stands for all of its names. */
 export function findScore(scores: Score[], key: string): Score | undefined {
   return (
-    scores.find((score) => keyOf(score) === key) ??
+    scores.find((score) => scoreKey(score) === key) ??
     scores.find(
       ({ metric, name, state }) => name === undefined && state !== 'scored' && key.startsWith(`${metric}/`),
     )

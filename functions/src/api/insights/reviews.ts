@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { scoreKey, scoreSchema, scoreValueSchema } from '../../metrics/score.js';
+import { scoreSchema, scoreValueSchema } from '../../metrics/score.js';
 import { traceFilterSchema } from '../../monitors/trace-filter.js';
 import { drawReviewQueue, reviewQueueSchema } from '../../pipeline/insights/review-queue.js';
 import {
@@ -9,7 +9,7 @@ import {
 } from '../../pipeline/insights/reviewed-cases.js';
 import { aggregateSchema } from '../../stats/aggregate.js';
 import { agreementSchema, measureAgreement } from '../../stats/agreement.js';
-import { belongsTo, withoutAlias } from '../../stats/metric-names.js';
+import { belongsTo, scoreKey, withoutAlias } from '../../stats/metric-names.js';
 import { aggregateReviews } from '../../stats/review-aggregates.js';
 import { reviewSchema } from '../../stats/review.js';
 import { cursorSchema } from '../../store/records.js';

@@ -1,8 +1,7 @@
 import { z } from 'zod';
-import { scoreKey } from '../../metrics/score.js';
 import { caseRecordSchema, type TraceRecord } from '../../monitors/record.js';
 import { matchingCases, type TraceFilter } from '../../monitors/trace-filter.js';
-import { belongsTo } from '../../stats/metric-names.js';
+import { belongsTo, scoreKey } from '../../stats/metric-names.js';
 import { reviewsOfCase } from '../../stats/review.js';
 import type { Database } from '../../store/database.js';
 import { drawRecords } from '../../store/insights/draw.js';

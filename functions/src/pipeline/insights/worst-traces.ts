@@ -1,8 +1,7 @@
-import { scoreKey } from '../../metrics/score.js';
 import type { CaseRecord } from '../../monitors/record.js';
 import { matchingCases, type TraceFilter } from '../../monitors/trace-filter.js';
 import type { Reading } from '../../stats/alert-readings.js';
-import { belongsTo } from '../../stats/metric-names.js';
+import { belongsTo, scoreKey } from '../../stats/metric-names.js';
 import type { Database } from '../../store/database.js';
 import { listRecords } from '../../store/records.js';
 

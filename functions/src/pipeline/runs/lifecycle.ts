@@ -1,5 +1,6 @@
 // The changes of a run's state. Each shares its commit with the change to the run's tasks.
-import { isActive, type Run } from '../../runs/run.js';
+import { isActive } from '../../runs/active.js';
+import type { Run } from '../../runs/run.js';
 import { commit, type Database, retryOnConflict, type Write } from '../../store/database.js';
 import { deleteRunWrite, readRun, replaceRunWrite, type StoredRun } from '../../store/runs/runs.js';
 import { countRows, deleteRows } from '../../store/runs/shards.js';

@@ -1,5 +1,5 @@
 import pMap from 'p-map';
-import { isActive } from '../../runs/run.js';
+import { isActive } from '../../runs/active.js';
 import { commit, isConflict, type Write } from '../../store/database.js';
 import { MAX_ATTEMPTS, PARKED } from '../../store/debts.js';
 import { readRun, replaceRunWrite } from '../../store/runs/runs.js';

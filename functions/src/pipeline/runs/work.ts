@@ -1,4 +1,5 @@
 // What a worker does with one message: it divides a run's work, or evaluates one shard, and then passes the task on.
+import { isActive } from '../../runs/active.js';
 import {
   type Evaluation,
   evaluateRows,
@@ -9,7 +10,7 @@ import {
 import { createEvaluation } from '../../runs/evaluation.js';
 import { versionsOf } from '../../runs/metrics.js';
 import { previewRun } from '../../runs/preview.js';
-import { isActive, type Run, withMetrics } from '../../runs/run.js';
+import { type Run, withMetrics } from '../../runs/run.js';
 import { commit, retryOnConflict } from '../../store/database.js';
 import { readRecords } from '../../store/records.js';
 import { progressWrite, readRun, replaceRunWrite, type StoredRun } from '../../store/runs/runs.js';

@@ -1,4 +1,5 @@
 import './compare.css';
+import { keepPreviousData } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
 import { ArrowLeftRight } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -108,7 +109,7 @@ function Comparison({
   const query = useApi(
     'GET /api/v1/compare',
     { query: { ...pair, list, metric: view.metric, offset, limit: PAGE_SIZE } },
-    { placeholderData: (previous) => previous, refetchOnWindowFocus: false },
+    { placeholderData: keepPreviousData, refetchOnWindowFocus: false },
   );
   const change = (values: View): void => setView({ ...pair, offset: undefined, ...values });
   return (
@@ -121,7 +122,7 @@ function Comparison({
               title="Verdicts"
               aside="Unclear means that the rows cannot tell, not that the runs are equal."
             >
-              <Verdicts metrics={metrics} />{' '}
+              <Verdicts metrics={metrics} />
             </Section>
           )}
           <Section

@@ -1,3 +1,4 @@
+import { keepPreviousData } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { formatNumber } from '../../../../functions/src/stats/format.js';
@@ -57,7 +58,7 @@ export function Agreement({
   const query = useApi(
     'GET /api/v1/reviews/agreement',
     { query: { metric, flow, threshold } },
-    { staleTime: 0, placeholderData: (previous) => previous },
+    { staleTime: 0, placeholderData: keepPreviousData },
   );
   const thresholdField = (
     <label className="row">

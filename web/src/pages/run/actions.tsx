@@ -1,6 +1,7 @@
 import { Link, useNavigate } from '@tanstack/react-router';
 import { GitCompareArrows, Plus, RotateCw, Square, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { isActive } from '../../../../functions/src/runs/active.js';
 import type { Run } from '../../../../functions/src/runs/run.js';
 import { client } from '../../api/client.js';
 import { ActionForm, DialogButton, ForWriters } from '../../components/dialog.js';
@@ -8,7 +9,7 @@ import { ExportButton } from '../../components/export-button.js';
 import { Field } from '../../components/form.js';
 import { parseObjectField, textOf } from '../../lib/forms.js';
 import { useView } from '../../lib/view.js';
-import { isActive, nameOf } from '../runs/labels.js';
+import { nameOf } from '../runs/labels.js';
 
 export function RunActions({ run }: { run: Run }): ReactNode {
   const [{ append }] = useView();

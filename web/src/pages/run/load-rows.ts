@@ -1,7 +1,8 @@
 import type { UseQueryOptions } from '@tanstack/react-query';
+import { isActive } from '../../../../functions/src/runs/active.js';
 import type { Run, RunRow } from '../../../../functions/src/runs/run.js';
 import { client } from '../../api/client.js';
-import { isActive, POLL_MS } from '../runs/labels.js';
+import { POLL_MS } from '../runs/labels.js';
 
 /** What a browser tab holds with ease. */
 const MAX_ROWS = 50_000;

@@ -1,23 +1,11 @@
 import type { ReactNode } from 'react';
 import type { Run } from '../../../../functions/src/runs/run.js';
+import { isConfusion } from '../../../../functions/src/stats/confusion.js';
 import { formatNumber } from '../../../../functions/src/stats/format.js';
-import { isObject } from '../../../../functions/src/support/json.js';
-import { type Confusion, ConfusionMatrix } from '../../components/confusion-matrix.js';
+import { ConfusionMatrix } from '../../components/confusion-matrix.js';
 import { Notice } from '../../components/feedback.js';
 import { Facts, Section } from '../../components/page.js';
 import { NamedValues } from '../../content/case-fields.js';
-
-/** Any metric may log anything under this name. */
-function isConfusion(value: unknown): value is Confusion {
-  const isListOf = (list: unknown, type: string): boolean =>
-    Array.isArray(list) && list.every((item) => typeof item === type);
-  return (
-    isObject(value) &&
-    isListOf(value.labels, 'string') &&
-    Array.isArray(value.counts) &&
-    value.counts.every((row) => isListOf(row, 'number'))
-  );
-}
 
 export function Logged({ run: { logged, loggedDetails } }: { run: Run }): ReactNode {
   const metrics = [...new Set([...logged, ...loggedDetails].map(({ metric }) => metric))];

@@ -1,13 +1,14 @@
 import './run.css';
 import { Link, useParams } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
+import { isActive } from '../../../../functions/src/runs/active.js';
 import type { Run } from '../../../../functions/src/runs/run.js';
 import { plural } from '../../../../functions/src/support/text.js';
 import { useApi } from '../../api/hooks.js';
 import { Loaded, Notice, Warnings } from '../../components/feedback.js';
 import { Facts, Page } from '../../components/page.js';
 import { formatCount, formatDuration, formatTime } from '../../lib/format.js';
-import { isActive, nameOf, POLL_MS, StateBadge } from '../runs/labels.js';
+import { nameOf, POLL_MS, StateBadge } from '../runs/labels.js';
 import { RunActions } from './actions.js';
 import { Results } from './results.js';
 

@@ -1,6 +1,7 @@
 import { useQueries, useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
 import { type ReactNode, useMemo } from 'react';
+import { isActive } from '../../../../functions/src/runs/active.js';
 import type { Run, RunRow } from '../../../../functions/src/runs/run.js';
 import { useApi } from '../../api/hooks.js';
 import { Failure, Loaded, Notice } from '../../components/feedback.js';
@@ -8,7 +9,7 @@ import { Section } from '../../components/page.js';
 import { formatCount, formatTime } from '../../lib/format.js';
 import { toggled } from '../../lib/forms.js';
 import { useView } from '../../lib/view.js';
-import { isActive, nameOf, StateBadge } from '../runs/labels.js';
+import { nameOf, StateBadge } from '../runs/labels.js';
 import { Aggregates } from './aggregates.js';
 import { rowsQuery } from './load-rows.js';
 import { Logged } from './logged.js';

@@ -89,9 +89,7 @@ export function RowTable({ rows }: { rows: RunRow[] }): ReactNode {
   ];
   return (
     <div id={ROWS_ID} tabIndex={-1} className="stack run-rows">
-      {' '}
       <div className="row">
-        {' '}
         <SearchBox label="Search rows" />
         <Select
           label="Rows to show"
@@ -138,7 +136,7 @@ export function RowTable({ rows }: { rows: RunRow[] }): ReactNode {
           <CaseFields found={selected} />
           <NamedValues values={selected.columns ?? {}} />
         </Dialog>
-      )}{' '}
+      )}
     </div>
   );
 }

@@ -1,9 +1,10 @@
 // A run's rows as a sheet: the scores of related evaluations beside its own, filtered and sorted.
 import type { Score, ScoreValue } from '../../../../functions/src/metrics/score.js';
 import type { RunRow } from '../../../../functions/src/runs/run.js';
+import { scoreKey } from '../../../../functions/src/stats/metric-names.js';
 import { asText } from '../../../../functions/src/support/json.js';
 import type { View } from '../../lib/view.js';
-import { compareValues, findScore, keyOf } from '../../scores/values.js';
+import { compareValues, findScore } from '../../scores/values.js';
 
 export const TEXT_FIELDS = ['input', 'output', 'reference'] as const;
 
@@ -35,7 +36,7 @@ export function scoreKeys(rows: RunRow[]): string[] {
   const keys = new Set<string>();
   const unscored = new Set<string>();
   for (const { scores } of rows)
-    for (const score of scores) (score.state === 'scored' ? keys : unscored).add(keyOf(score));
+    for (const score of scores) (score.state === 'scored' ? keys : unscored).add(scoreKey(score));
   const named = [...keys];
   return [
     ...named,

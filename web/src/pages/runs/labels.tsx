@@ -9,10 +9,6 @@ export const POLL_MS = 1500;
 
 const TONES = { queued: 'neutral', running: 'info', done: 'good', failed: 'bad', cancelled: 'warn' } as const;
 
-export function isActive({ state }: Run): boolean {
-  return state === 'queued' || state === 'running';
-}
-
 export function nameOf({ name, id }: Run): string {
   return name ?? id;
 }

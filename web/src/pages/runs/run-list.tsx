@@ -1,3 +1,4 @@
+import { isActive } from '../../../../functions/src/runs/active.js';
 import { useView } from '../../lib/view.js';
 import './runs.css';
 import { Link } from '@tanstack/react-router';
@@ -12,7 +13,7 @@ import { type Column, Table } from '../../components/table.js';
 import { formatCount, formatTime } from '../../lib/format.js';
 import { toggled } from '../../lib/forms.js';
 import { Mean } from '../../scores/aggregate.js';
-import { isActive, nameOf, POLL_MS, StateBadge } from './labels.js';
+import { nameOf, POLL_MS, StateBadge } from './labels.js';
 
 const SHOWN_METRICS = 2;
 

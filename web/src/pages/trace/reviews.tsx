@@ -1,6 +1,7 @@
 import { ClipboardCheck, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { CaseView, TraceView } from '../../../../functions/src/monitors/trace-view.js';
+import { scoreKey } from '../../../../functions/src/stats/metric-names.js';
 import type { Review } from '../../../../functions/src/stats/review.js';
 import { useCaller } from '../../access/caller.js';
 import { client } from '../../api/client.js';
@@ -13,7 +14,7 @@ import { formatTime } from '../../lib/format.js';
 import { textOf } from '../../lib/forms.js';
 import { OVERALL, reviewChoices } from '../../scores/review-choices.js';
 import { useReviewChoices } from '../../scores/use-review-choices.js';
-import { formatScore, keyOf } from '../../scores/values.js';
+import { formatScore } from '../../scores/values.js';
 
 /** In the words that the reviewer chose from. */
 function describeReview({ metric, value }: Review): string {
@@ -107,7 +108,7 @@ function ReviewForm({
         value={metric}
         options={[
           [OVERALL, 'Overall quality'],
-          ...scores.filter(({ state }) => state === 'scored').map(keyOf),
+          ...scores.filter(({ state }) => state === 'scored').map(scoreKey),
         ]}
         onChange={setMetric}
       />
