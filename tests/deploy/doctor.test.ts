@@ -83,6 +83,16 @@ test('without a key it stops there, and without a config it compares nothing', a
   expect([code, stages.at(-1).state]).toEqual([0, 'skipped']);
 });
 
+test("Genkit's config alone is compared too", async () => {
+  const cwd = tempFolder({
+    'genkit-tools.conf.js':
+      "module.exports = { evaluators: [{ flowName: 'qa', extractors: { context: 'docs' } }] };",
+  });
+  expect((await doctor({ cwd })).failed).toMatchObject([
+    { stage: 'config', message: expect.stringContaining('It differs from genkit-tools.conf.js') },
+  ]);
+});
+
 const backlog = (fields: object) =>
   JSON.stringify({ now: 1e9, parked: { blocks: [], traces: [] }, ...fields });
 
