@@ -155,6 +155,15 @@ inBrowser('datasets and runs', () => {
     await expectText(page.locator('del, ins'), /^red grey$/);
   });
 
+  test('a comparison says which way is better for numbers, and not for categories', async () => {
+    await addDataset('classes', [{ input: 'q', output: '1', truth: 'a', given: 'a' }]);
+    const run = () => finishRun({ dataset: 'classes', metrics: ['size', 'graded'] });
+    const page = await visit(`${server.url}/compare?baseline=${await run()}&candidate=${await run()}`);
+    const verdicts = rowsOf(page, 'Verdicts');
+    await expectText(verdicts.filter({ hasText: 'size' }), /^size higher is better unclear/);
+    await expectText(verdicts.filter({ hasText: 'graded' }), /^graded unclear/);
+  });
+
   test('10,000 rows sort, filter and scroll with only those in sight drawn', async () => {
     await addDataset(
       'many',

@@ -43,10 +43,10 @@ function Difference({
 const COLUMNS: Column<MetricComparison>[] = [
   {
     header: 'Metric',
-    cell: ({ metric, direction }) => (
+    cell: ({ metric, direction, on }) => (
       <>
         <strong>{metric}</strong>
-        <p className="muted small">{direction} is better</p>
+        {on && <p className="muted small">{direction} is better</p>}
       </>
     ),
   },
