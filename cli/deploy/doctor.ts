@@ -21,7 +21,7 @@ const STYLES = { ok: undefined, failed: 'red', skipped: 'dim' } as const;
 
 function whySkipped({ name, after }: Stage, { local }: Examination, earlier: Finding[]): string | undefined {
   if (earlier.some(({ stage, state }) => stage === after && state !== 'ok')) return `It needs "${after}".`;
-  if (name === 'config' && !local.files.config && !local.files.genkitTools)
+  if (name === 'config' && local.paths.length === 0)
     return 'There is no config here to compare. Name one with --config.';
   return undefined;
 }
