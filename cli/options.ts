@@ -11,6 +11,11 @@ export function addExamples(command: Command, ...examples: string[]): Command {
   );
 }
 
+/** Reads an option that may repeat. */
+export function append(value: string, before: string[] = []): string[] {
+  return [...before, value];
+}
+
 /** Reads an option as a whole number within bounds. */
 export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER): (text: string) => number {
   return (text) => {

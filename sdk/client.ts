@@ -63,7 +63,8 @@ type UrlValues = Record<string, string | number | boolean | undefined>;
 
 interface AnyRequest {
   params?: UrlValues;
-  query?: UrlValues;
+  /** A list repeats its name. */
+  query?: Record<string, UrlValues[string] | string[]>;
   body?: unknown;
   signal?: AbortSignal;
 }
@@ -71,7 +72,7 @@ interface AnyRequest {
 function pathOf(template: string, { params = {}, query = {} }: AnyRequest): string {
   const path = template.replace(/:(\w+)/g, (_match, name: string) => encodeURIComponent(params[name] ?? ''));
   const given = Object.entries(query).flatMap(([name, value]): [string, string][] =>
-    value === undefined ? [] : [[name, String(value)]],
+    [value ?? []].flat().map((each) => [name, String(each)]),
   );
   return given.length > 0 ? `${path}?${new URLSearchParams(given).toString()}` : path;
 }

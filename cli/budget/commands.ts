@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { Spend } from '../../functions/src/core/judges/billing/budget.js';
+import { describeCost, formatDollars } from '../../functions/src/core/scores/format.js';
 import type { Client } from '../../sdk/client.js';
 import { wholeNumber } from '../options.js';
 import { print, printJson, printTable } from '../output/print.js';
@@ -15,7 +16,7 @@ export function addBudgetCommands(program: Command): void {
     .action((options: ServerOptions) => connected(options, ({ client }) => resumeMonitors(client)));
 
   addServerOptions(program.command('spend'))
-    .description("show judges' calls and tokens for each day")
+    .description("show judges' calls, tokens and cost for each day")
     .option('--days <n>', 'how many days, from today back', wholeNumber(1, 366), 7)
     .option('--json', 'print JSON')
     .action((options: ServerOptions & { days: number; json?: boolean }) =>
@@ -25,9 +26,14 @@ export function addBudgetCommands(program: Command): void {
 
 const count = (number: number): string => number.toLocaleString('en-US');
 
-function cellsOf({ calls, inputTokens, outputTokens }: Spend, budget: number): string[] {
-  const tokens = inputTokens + outputTokens;
-  return [count(calls), `${count(tokens)} of ${count(budget)}`];
+function cellsOf(spend: Spend, tokenLimit: number, dollarLimit?: number): string[] {
+  const { calls, inputTokens, outputTokens } = spend;
+  const cost = calls > 0 ? describeCost(spend, 'call') : '$0';
+  return [
+    count(calls),
+    `${count(inputTokens + outputTokens)} of ${count(tokenLimit)}`,
+    dollarLimit === undefined ? cost : `${cost} of ${formatDollars(dollarLimit)}`,
+  ];
 }
 
 async function showSpend(client: Client, options: { days: number; json?: boolean }): Promise<void> {
@@ -35,11 +41,11 @@ async function showSpend(client: Client, options: { days: number; json?: boolean
   if (options.json) return printJson(spend);
   const { days, budget, paused } = spend;
   printTable(
-    ['Day (UTC)', 'Monitor calls', 'Monitor tokens', 'Run calls', 'Run tokens'],
+    ['Day (UTC)', 'Monitor calls', 'Monitor tokens', 'Monitor cost', 'Run calls', 'Run tokens', 'Run cost'],
     days.map(({ day, monitors, runs }) => [
       day,
-      ...cellsOf(monitors, budget.monitorTokensPerDay),
-      ...cellsOf(runs, budget.runTokensPerDay),
+      ...cellsOf(monitors, budget.monitorTokensPerDay, budget.monitorDollarsPerDay),
+      ...cellsOf(runs, budget.runTokensPerDay, budget.runDollarsPerDay),
     ]),
   );
   if (paused) print(`Monitors have been paused since ${new Date(paused.at).toISOString()}.`, 'yellow');

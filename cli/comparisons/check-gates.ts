@@ -3,6 +3,7 @@ import { type ComparedRun, compareRuns } from '../../functions/src/core/comparis
 import type { Comparison } from '../../functions/src/core/comparisons/comparison.js';
 import { checkGates, type GateResult, type Gates } from '../../functions/src/core/comparisons/gates.js';
 import { gateName } from '../../functions/src/core/comparisons/report.js';
+import { COST } from '../../functions/src/core/prices/cost.js';
 import type { Run, RunRow } from '../../functions/src/core/runs/run.js';
 import { belongsTo, findByMetric } from '../../functions/src/core/scores/keys.js';
 import { InputError } from '../../functions/src/core/support/errors.js';
@@ -19,7 +20,7 @@ export interface PreparedGates {
   check(finished: { run: Run; rows: RunRow[] }): Promise<{
     passed: boolean;
     gates?: GateResult[];
-    comparison?: Pick<Comparison, 'metrics' | 'warnings'>;
+    comparison?: Pick<Comparison, 'metrics' | 'cost' | 'warnings'>;
   }>;
 }
 
@@ -54,7 +55,11 @@ export async function resolveGates(
       return {
         passed: results?.every(({ passed }) => passed) ?? true,
         gates: results,
-        comparison: comparison && { metrics: comparison.metrics, warnings: comparison.warnings },
+        comparison: comparison && {
+          metrics: comparison.metrics,
+          cost: comparison.cost,
+          warnings: comparison.warnings,
+        },
       };
     },
   };
@@ -70,7 +75,7 @@ export function gatesOf(options: GateOptions, metrics: string[], logsAnyKey: boo
   }
   const margins = margin.flatMap(({ metric, value = 0 }) => (metric === undefined ? [] : { metric, value }));
   for (const { metric } of logsAnyKey ? margins : [...min, ...max, ...margins]) {
-    if (metrics.some((name) => belongsTo(metric, name))) continue;
+    if (metric === COST || metrics.some((name) => belongsTo(metric, name))) continue;
     throw new InputError(
       `A gate names "${metric}", which is not among this run's metrics. ${suggest(metric, metrics)}`,
     );

@@ -18,7 +18,11 @@ export interface GateOptions {
 export function addGateOptions(command: Command): Command {
   return command
     .option('--min <metric=value>', 'fail if the mean is lower; may repeat', addLimit)
-    .option('--max <metric=value>', 'fail if the mean is higher; may repeat', addLimit)
+    .option(
+      '--max <metric=value>',
+      'fail if the mean is higher; may repeat. `cost` is dollars a row',
+      addLimit,
+    )
     .option(
       '--min-coverage <share>',
       'fail if a smaller share of rows is scored (with any gate: 0.95)',

@@ -122,10 +122,9 @@ export function addDatasetCommands(program: Command): void {
     'add-traces <id>',
     'add the cases of production traces to a dataset, creating it if need be',
     'add-traces regressions --flow qaFlow --failing faithfulness --from 2026-03-01',
-  ).option('--flow <name>', 'only cases of this flow');
-  withJson(addCaseOptions(addTraces)).action(
-    (id: string, options: QueryOptions<CaseOptions> & { flow?: string }) =>
-      saving(options, async ({ client }) => (await import('./import.js')).importTraces(client, id, options)),
+  );
+  withJson(addCaseOptions(addTraces)).action((id: string, options: QueryOptions<CaseOptions>) =>
+    saving(options, async ({ client }) => (await import('./import.js')).importTraces(client, id, options)),
   );
 
   const edit = define(

@@ -7,12 +7,12 @@ import type { Client, RequestOf } from '../../sdk/client.js';
 import { note } from '../output/print.js';
 import { startProgress } from '../output/progress.js';
 import { waitForBacklog } from '../server/connect.js';
+import { filterOf } from '../traces/filter-options.js';
 import type { CaseOptions } from './case-options.js';
 
 const TRACES_PER_REQUEST = 1000;
 
 type CaseQuery = RequestOf<'GET /api/v1/cases'>['query'];
-type ExtractedSelection = CaseOptions & Pick<NonNullable<CaseQuery>, 'origin'>;
 
 async function fetchPage(
   client: Client,
@@ -31,7 +31,7 @@ async function fetchPage(
 export async function extractRawRows(
   client: Client,
   flow: string | undefined,
-  { label, release, from, to, failing, has, origin, maxRows }: ExtractedSelection,
+  { maxRows, ...options }: CaseOptions,
   extractors?: Extractors,
 ): Promise<RawRow[]> {
   if (!(await waitForBacklog(client)))
@@ -44,11 +44,7 @@ export async function extractRawRows(
   do {
     // One row more than is wanted shows whether the limit cut anything off.
     const limit = Math.min(TRACES_PER_REQUEST, maxRows + 1 - rawRows.length);
-    const page = await fetchPage(
-      client,
-      { flow, label, release, from, to, failing, has, origin, limit, cursor },
-      own,
-    );
+    const page = await fetchPage(client, { ...filterOf(options), flow, limit, cursor }, own);
     for (const rawRow of page.rows) rawRows.push(rawRow);
     progress.update(rawRows.length);
     cursor = page.nextCursor;
@@ -70,14 +66,14 @@ export async function extractRawRows(
 export async function extractRows(...selection: Parameters<typeof extractRawRows>): Promise<Row[]> {
   const rawRows = await extractRawRows(...selection);
   return toRows(
-    rawRows.map(({ flow, caseKey, model, inputTokens, outputTokens, usage, latencyMs, ...row }) => row),
+    rawRows.map(({ flow, caseKey, model, inputTokens, outputTokens, usage, cost, latencyMs, ...row }) => row),
   );
 }
 
 /** The cases of production's traces, of which there must be some. */
 export async function extractProduction(
   client: Client,
-  options: CaseOptions & { flow?: string },
+  options: CaseOptions,
   extractors: Extractors,
 ): Promise<RawRow[]> {
   const rawRows = await extractRawRows(

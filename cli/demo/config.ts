@@ -4,7 +4,7 @@ import { setOrigin } from '../../functions/src/config/origin.js';
 import { defineMetric } from '../../functions/src/core/metrics/metric.js';
 import type { LoadedConfig } from '../config/load.js';
 import { packagePath } from '../package.js';
-import { SUPPORT_FLOW, TRIAGE_FLOW } from './scenario.js';
+import { PRICES, SUPPORT_FLOW, TRIAGE_FLOW } from './scenario.js';
 
 const numbersIn = (text: string): string[] => text.match(/\d+(:\d+)?/g) ?? [];
 const wordsIn = (text: string): string[] => text.toLowerCase().match(/[a-z]{4,}/g) ?? [];
@@ -67,6 +67,8 @@ export function withDemo({
 }: TracegradeConfig): TracegradeConfig {
   return {
     ...rest,
+    dimensions: { tenant: 'tenant', ...rest.dimensions },
+    prices: { ...PRICES, ...rest.prices },
     metrics: [...metrics, ...METRICS],
     monitors: [
       ...monitors.map((monitor): typeof monitor =>

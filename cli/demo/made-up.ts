@@ -57,7 +57,7 @@ function keyValues(attributes: Record<string, string | undefined>): object[] {
 /** OTLP's ResourceSpans for a flow, with the attributes that Genkit would give it. */
 export function toOtlp(
   flow: MadeUpStep,
-  trace: { traceId: string; start: number; release?: string; userId?: string },
+  trace: { traceId: string; start: number; release?: string; attributes?: Record<string, string> },
 ): object {
   const { traceId } = trace;
   const spans: object[] = [];
@@ -78,7 +78,7 @@ export function toOtlp(
       'genkit:name': name,
       'genkit:input': JSON.stringify(input),
       'genkit:output': JSON.stringify(output),
-      'user.id': parentSpanId ? undefined : trace.userId,
+      ...(!parentSpanId && trace.attributes),
     });
     const status = error === undefined ? { code: 0 } : { code: 2, message: error };
     spans.push({

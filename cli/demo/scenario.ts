@@ -19,6 +19,36 @@ export const SCENARIO = readPackageJson<{
 export const SUPPORT_FLOW = 'demoSupportFlow';
 export const TRIAGE_FLOW = 'demoTriageFlow';
 
+/** Made-up models, with made-up prices. */
+export const MODELS = { large: 'demo/large-model', small: 'demo/small-model' };
+export const PRICES = {
+  [MODELS.large]: { input: 3, output: 15 },
+  [MODELS.small]: { input: 0.3, output: 1.2 },
+};
+
+export interface DemoTenant {
+  name: string;
+  /** Of all traffic. */
+  share: number;
+  model: string;
+  /** How much more often than the others' its searches miss. */
+  extraMissRate: number;
+}
+
+/** The last is so small that its figures are mostly luck, which a breakdown must not mistake for a finding. */
+export const TENANTS: DemoTenant[] = [
+  { name: 'demo-harbour', share: 0.42, model: MODELS.large, extraMissRate: 0 },
+  { name: 'demo-islands', share: 0.3, model: MODELS.small, extraMissRate: 0 },
+  { name: 'demo-river', share: 0.17, model: MODELS.small, extraMissRate: 0.15 },
+  { name: 'demo-lakes', share: 0.107, model: MODELS.large, extraMissRate: 0 },
+  { name: 'demo-trial', share: 0.003, model: MODELS.small, extraMissRate: 0.2 },
+];
+
+export function tenantAt(fraction: number): DemoTenant {
+  let upTo = 0;
+  return TENANTS.find(({ share }) => fraction < (upTo += share)) ?? pick(TENANTS, 0);
+}
+
 export interface DemoRelease {
   name: string;
   /** How many hours ago it went out. */
@@ -46,7 +76,7 @@ export function pick<T>(items: readonly T[], fraction: number): T {
 /** What a release retrieves and answers on a topic. */
 export function answerOf(
   topic: DemoTopic,
-  release: DemoRelease,
+  release: Pick<DemoRelease, 'missRate'>,
   chance: SeededRandom,
 ): { context: string[]; output: string; missed: boolean } {
   const missed = chance('miss') < release.missRate;

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import pMap from 'p-map';
 import { chunk } from '../../functions/src/core/support/collections.js';
 import type { Client } from '../../sdk/client.js';
 import { writeOutputFile } from '../files/write.js';
@@ -32,6 +33,7 @@ async function addRuns(client: Client): Promise<void> {
       const [{ output, context }, earlier] = [answerAt(FAULTY), answerAt(SOUND)];
       return {
         testCaseId,
+        topic: topic.id,
         input: opening + topic.question,
         reference: topic.reference,
         output,
@@ -67,6 +69,15 @@ async function addReviews(client: Client, traces: DemoTrace[]): Promise<void> {
   );
 }
 
+function addFeedback(client: Client, traces: DemoTrace[]): Promise<unknown> {
+  return pMap(
+    traces,
+    ({ traceId, thumbs: value }) =>
+      value === undefined ? undefined : client.request('POST /api/v1/feedback', { body: { traceId, value } }),
+    { concurrency: 8 },
+  );
+}
+
 /** Sends made-up traffic through the real pipeline: a week of it at first, and later whatever has passed since. */
 export async function seedDemo(client: Client, key: string | undefined, dataDir: string): Promise<void> {
   const bookmark = join(dataDir, 'traffic-until.txt');
@@ -75,6 +86,7 @@ export async function seedDemo(client: Client, key: string | undefined, dataDir:
   const traces = makeTraffic(Math.max(sentUntil ?? 0, now - WEEK), now);
   for (const batch of chunk(traces, 200)) await send(client.url, key, batch);
   await waitForBacklog(client);
-  if (sentUntil === undefined) await Promise.all([addRuns(client), addReviews(client, traces)]);
+  const extras = sentUntil === undefined ? [addRuns(client), addReviews(client, traces)] : [];
+  await Promise.all([addFeedback(client, traces), ...extras]);
   await writeOutputFile(bookmark, String(now));
 }

@@ -4,18 +4,20 @@ import {
   answerOf,
   chanceOf,
   type DemoRelease,
+  type DemoTenant,
   FAULTY,
   FIRST,
+  MODELS,
   pick,
   SCENARIO,
   type SeededRandom,
   SOUND,
   SUPPORT_FLOW,
+  tenantAt,
   TRIAGE_FLOW,
 } from './scenario.js';
 
 const HOUR = 3_600_000;
-const MODEL = 'demo/made-up-model';
 
 export interface DemoTrace {
   traceId: string;
@@ -23,17 +25,32 @@ export interface DemoTrace {
   spans: object;
   /** Whether the answer was right. Absent where there was no answer. */
   right?: boolean;
+  /** What its user said, if anything. */
+  thumbs?: boolean;
 }
 
-function supportFlow(release: DemoRelease, chance: SeededRandom): { flow: MadeUpStep; right?: boolean } {
+function supportFlow(
+  release: DemoRelease,
+  tenant: DemoTenant,
+  chance: SeededRandom,
+): { flow: MadeUpStep; right?: boolean } {
   const topic = pick(SCENARIO.topics, chance('topic'));
   const input = pick(SCENARIO.openings, chance('opening')) + topic.question;
-  const { context, output, missed } = answerOf(topic, release, chance);
+  const { context, output, missed } = answerOf(
+    topic,
+    { missRate: release.missRate + tenant.extraMissRate },
+    chance,
+  );
   const error = chance('error') < 0.015 ? 'RESOURCE_EXHAUSTED: the model is overloaded' : undefined;
   const prompt = { system: `Answer from these notes.\n${context.join('\n')}`, user: input };
   const steps = [
     retrieverStep('helpArticles', input, context, 60 + 120 * chance('search')),
-    modelStep(MODEL, prompt, error ? { error } : { text: output }, 450 + 1600 * chance('think') ** 3),
+    modelStep(
+      tenant.model,
+      prompt,
+      error ? { error } : { text: output },
+      (tenant.model === MODELS.large ? 650 : 300) + 1600 * chance('think') ** 3,
+    ),
   ];
   return {
     flow: { name: SUPPORT_FLOW, type: 'flow', input, ...(error ? { error } : { output }), steps },
@@ -53,7 +70,7 @@ function triageFlow(chance: SeededRandom): MadeUpStep {
       durationMs: 40 + 90 * chance('tool'),
     },
     modelStep(
-      MODEL,
+      MODELS.small,
       { system: 'Name the queue for this ticket.', user: text },
       { text: queue },
       250 + 1000 * chance('think') ** 4,
@@ -77,16 +94,23 @@ export function makeTraffic(from: number, now: number): DemoTrace[] {
       const chance = chanceOf(traceId);
       const start = Math.floor((hour + chance('minute')) * HOUR);
       if (start < from || start >= now) continue;
+      const user = Math.floor(20 * chance('user'));
+      const tenant = tenantAt(chance('tenant'));
       const { flow, right } =
-        chance('flow') < 0.7 ? supportFlow(release, chance) : { flow: triageFlow(chance) };
+        chance('flow') < 0.7 ? supportFlow(release, tenant, chance) : { flow: triageFlow(chance) };
       traces.push({
         traceId,
         right,
+        // Few users answer, and more of those who got a wrong answer.
+        thumbs:
+          right !== undefined && chance('answers') < (right ? 0.08 : 0.2)
+            ? right !== chance('slip') < 0.1
+            : undefined,
         spans: toOtlp(flow, {
           traceId,
           start,
           release: release.name,
-          userId: `demo-user-${Math.floor(80 * chance('user'))}`,
+          attributes: { 'user.id': `${tenant.name}-user-${user}`, tenant: tenant.name },
         }),
       });
     }

@@ -77,6 +77,12 @@ async function checkIndexes({ client }: DoctorContext): Promise<string> {
   const from = new Date().toISOString();
   await Promise.all([
     client.request('GET /api/v1/traces', { query: { limit: 1 }, ...inTime() }),
+    // This reads the case index. A deployment of version 0.1.0 has none, and refuses the filter.
+    client
+      .request('GET /api/v1/traces', { query: { from, has: 'incomplete' }, ...inTime() })
+      .catch((error: unknown) => {
+        if (!(error instanceof ApiError && error.status === 400)) throw error;
+      }),
     client.request('GET /api/v1/summary', { query: { from }, ...inTime() }),
     client.request('GET /api/v1/runs', { query: { limit: 1 }, ...inTime() }),
     client.request('GET /api/v1/backlog', inTime()),

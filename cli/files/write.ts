@@ -7,7 +7,7 @@ import { reasonOf } from './reason.js';
 /** Writes the whole file or leaves what was there, and makes its folder. Give large content in pieces. */
 export async function writeOutputFile(
   path: string,
-  content: string | Iterable<string> | AsyncIterable<string>,
+  content: string | Iterable<string> | AsyncIterable<string | Uint8Array>,
 ): Promise<void> {
   try {
     const existing = await stat(path).catch(() => undefined);

@@ -41,7 +41,7 @@ export function addFlowCommands(program: Command): void {
     'flow:batchRun qaFlow testInputs.json --label firstRun --output outputs.json -- node app.js',
   );
 
-  const extract = addServerOptions(addCaseOptions(program.command('eval:extractData')))
+  const extract = addServerOptions(addCaseOptions(program.command('eval:extractData'), 'flow'))
     .description("turn a flow's stored traces into rows for eval:run")
     .argument('<flowName>', 'the flow whose cases to extract')
     .option('--output <file>', 'write to this .json, .jsonl, .csv or .tsv file, not to standard output')

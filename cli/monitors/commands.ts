@@ -1,24 +1,30 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { addExamples, wholeNumber } from '../options.js';
 import { addServerOptions, connected, type ServerOptions } from '../server/options.js';
+import { addFilterOptions } from '../traces/filter-options.js';
 import type { BackfillOptions } from './backfill.js';
 
 export function addMonitorCommands(program: Command): void {
-  const backfill = addServerOptions(program.command('backfill'))
-    .description("apply the server's monitors to stored traces")
+  const backfill = addFilterOptions(addServerOptions(program.command('backfill')), 'origin')
+    .description("apply the server's monitors, dimensions and prices to stored traces")
     .option('--monitor <name>', 'only this monitor')
-    .option('--flow <name>', 'only traces of this flow')
-    .option('--from <time>', 'started at or after this ISO time')
-    .option('--to <time>', 'started before this ISO time')
+    .addOption(
+      new Option('--no-metrics', 'run no metric, and so no judge').conflicts(['monitor', 'retryErrors']),
+    )
     .option('--retry-errors', 'also run errored scores again')
     .option('--rate <count>', 'traces a second, at most', wholeNumber(1), 400)
-    .option('--dry-run', 'count the calls and tokens, and change nothing')
+    .option('--dry-run', 'count the calls, tokens and dollars, and change nothing')
     .option('--restart', 'do not resume an interrupted backfill')
     .option('--json', 'print JSON')
     .action((options: ServerOptions & BackfillOptions) =>
       connected(options, async (server) => (await import('./backfill.js')).backfill(server, options)),
     );
-  addExamples(backfill, 'backfill --from 2026-03-01 --dry-run', 'backfill --flow qaFlow --retry-errors');
+  addExamples(
+    backfill,
+    'backfill --from 2026-03-01 --dry-run',
+    'backfill --flow qaFlow --retry-errors',
+    'backfill --no-metrics',
+  );
 
   const backlog = addServerOptions(program.command('backlog'))
     .description('show what is waiting to be scored, and what was parked after failing')

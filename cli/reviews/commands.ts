@@ -4,6 +4,7 @@ import type { Endpoint, RequestOf } from '../../sdk/client.js';
 import { addExamples, decimal, isDecimal, wholeNumber } from '../options.js';
 import { note, print } from '../output/print.js';
 import { addRangeOptions, addServerOptions, ask, type QueryOptions } from '../server/options.js';
+import { addFilterOptions } from '../traces/filter-options.js';
 
 /** "0,5" is refused: as a category it would silently spoil every mean. */
 function reviewValue(text: string): boolean | number | string {
@@ -89,7 +90,8 @@ function addReading(reviews: Command): void {
       'feedback',
     ]);
 
-  command('queue')
+  addFilterOptions(addServerOptions(reviews.command('queue')), 'search', 'origin')
+    .option('--json', 'print JSON')
     .description('draw a random sample of cases that await a review')
     .option('--metric <name>', 'only cases that this metric scored')
     .option('--review-metric <name>', "the name that you score under, if not the metric's")

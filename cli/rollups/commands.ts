@@ -7,7 +7,7 @@ type SeriesQuery = NonNullable<RequestOf<'GET /api/v1/series'>['query']>;
 
 export function addRollupCommands(program: Command): void {
   const series = addRangeOptions(addServerOptions(program.command('series')))
-    .description('show production scores, errors, latency and tokens over time')
+    .description('show production scores, feedback, errors, latency, tokens and cost over time')
     .addOption(
       new Option('--period <period>', 'the last 24 hours (the default) or 30 days').choices(['hour', 'day']),
     )

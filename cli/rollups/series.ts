@@ -1,5 +1,7 @@
 import { describeAggregate } from '../../functions/src/core/comparisons/report.js';
-import { formatNumber, formatShare } from '../../functions/src/core/scores/format.js';
+import type { Aggregate } from '../../functions/src/core/scores/aggregate.js';
+import { FEEDBACK_CAVEAT, FEEDBACK_PREFIX } from '../../functions/src/core/scores/feedback.js';
+import { describeCost, formatNumber, formatShare } from '../../functions/src/core/scores/format.js';
 import { belongsTo } from '../../functions/src/core/scores/keys.js';
 import { InputError } from '../../functions/src/core/support/errors.js';
 import { suggest } from '../../functions/src/core/support/text.js';
@@ -15,7 +17,7 @@ export function printSeries(
 ): void {
   for (const warning of warnings) note(`Warning: ${warning}`);
   if (series.length === 0) return print(`No production cases from ${from} to ${to}.`);
-  const keys = [...new Set(series.flatMap(({ total }) => total.metrics.map((each) => each.metric)))];
+  const keys = [...new Set(series.flatMap(({ total }) => scoresOf(total).map((each) => each.metric)))];
   const shown = keys.filter((key) => metric === undefined || belongsTo(key, metric));
   if (metric !== undefined && shown.length === 0) {
     throw new InputError(`No score of "${metric}" lies in this range. ${suggest(metric, keys)}`);
@@ -33,7 +35,7 @@ export function printSeries(
       if (shown.includes(key))
         print(`${key} is ${verdict} than in ${since}.${recovered}`, standing ? 'red' : undefined);
     }
-    const columns = shown.filter((key) => each.total.metrics.some((aggregate) => aggregate.metric === key));
+    const columns = shown.filter((key) => scoresOf(each.total).some((aggregate) => aggregate.metric === key));
     printTable(
       [
         period === 'day' ? 'Day (UTC)' : 'Hour (UTC)',
@@ -42,6 +44,7 @@ export function printSeries(
         'p50 ms',
         'p95 ms',
         'Tokens',
+        'Cost',
         ...columns,
       ],
       [
@@ -53,6 +56,12 @@ export function printSeries(
       ],
     );
   }
+  if (shown.some((key) => key.startsWith(FEEDBACK_PREFIX))) note(FEEDBACK_CAVEAT);
+}
+
+/** An older server gives no feedback. */
+function scoresOf({ metrics, feedback = [] }: SeriesAnswer['series'][number]['total']): Aggregate[] {
+  return [...metrics, ...feedback.map((each) => ({ ...each, metric: FEEDBACK_PREFIX + each.metric }))];
 }
 
 function titleOf({ flow, release }: SeriesAnswer['series'][number]): string | undefined {
@@ -61,12 +70,14 @@ function titleOf({ flow, release }: SeriesAnswer['series'][number]): string | un
 }
 
 function cellsOf(traffic: SeriesAnswer['series'][number]['total'], keys: string[]): Cell[] {
-  const { cases, errorRate, latencyMs, inputTokens, outputTokens, metrics } = traffic;
+  const { cases, errorRate, latencyMs, inputTokens, outputTokens, cost = null, unpriced } = traffic;
+  const metrics = scoresOf(traffic);
   return [
     cases,
     errorRate === null ? '–' : `${traffic.errors} (${formatShare(errorRate)})`,
     ...[latencyMs?.p50, latencyMs?.p95].map((ms) => formatNumber(ms === undefined ? null : Math.round(ms))),
     inputTokens + outputTokens,
+    describeCost({ cost, unpriced }),
     ...keys.map((key) => {
       const aggregate = metrics.find(({ metric }) => metric === key);
       return aggregate ? describeAggregate(aggregate) : '–';

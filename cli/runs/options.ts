@@ -3,7 +3,7 @@ import type { RunRequest } from '../../functions/src/core/runs/run.js';
 import { InputError } from '../../functions/src/core/support/errors.js';
 import { addGateOptions, type GateOptions } from '../comparisons/gates.js';
 import { addCaseOptions, type CaseOptions } from '../datasets/case-options.js';
-import { wholeNumber } from '../options.js';
+import { append, wholeNumber } from '../options.js';
 import type { ServerOptions } from '../server/options.js';
 
 export interface SpendingOptions {
@@ -33,11 +33,7 @@ export interface RunOptions
   evaluators?: string[];
   batchSize?: number;
   fromTraces?: boolean;
-  flow?: string;
-}
-
-function append(value: string, before: string[] = []): string[] {
-  return [...before, value];
+  waitForTraces?: boolean;
 }
 
 export function addRepeatable(command: Command, flags: string, description: string): Command {
@@ -58,7 +54,7 @@ export function addOutputOptions(command: Command): Command {
 export function addPassOptions(command: Command): Command {
   return addOutputOptions(command)
     .option('--json', 'print the summary as JSON')
-    .option('--dry-run', 'say how many calls and tokens it would take, and do nothing')
+    .option('--dry-run', 'say how many calls, tokens and dollars it would take, and do nothing')
     .option('-f, --force', 'do not ask before a large paid run');
 }
 
@@ -82,6 +78,10 @@ export function addRunOptions(command: Command): Command {
       wholeNumber(1),
     )
     .option('--repetitions <count>', 'evaluate each row this many times', wholeNumber(1, 100))
+    .option(
+      '--wait-for-traces',
+      'wait for the trace of each call, which tells its cost (default: with a gate on cost)',
+    )
     .option('--name <name>', 'a name for the run, by which --baseline and compare find it')
     .option('--commit <sha>', 'the commit to record (default: from git)')
     .option('--branch <name>', 'the branch to record (default: from git)');
@@ -94,9 +94,7 @@ function addTraceOptions(command: Command): Command {
     "take the rows from production's traces, each case once; these select among them:",
   );
   const first = command.options.length;
-  const filters = addCaseOptions(command.option('--flow <name>', 'only cases of this flow')).options.slice(
-    first,
-  );
+  const filters = addCaseOptions(command).options.slice(first);
   return command.hook('preAction', () => {
     const given = filters.find((option) => command.getOptionValueSource(option.attributeName()) === 'cli');
     if (given && !command.getOptionValue('fromTraces'))

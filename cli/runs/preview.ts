@@ -1,5 +1,5 @@
 import { jsonBytes } from '../../functions/src/core/datasets/pages.js';
-import { describeEstimate, toEstimate } from '../../functions/src/core/metrics/estimate.js';
+import { addEstimates, describeEstimate } from '../../functions/src/core/metrics/estimate.js';
 import { fieldsReader } from '../../functions/src/core/runs/plan.js';
 import { previewRun, type RunPreview } from '../../functions/src/core/runs/preview.js';
 import type { RunRequest, RunRow } from '../../functions/src/core/runs/run.js';
@@ -15,12 +15,18 @@ const SAMPLE_BYTES = 4 * 2 ** 20;
 /** The server estimates its own metrics, on every so many of the rows if they are more than a request holds. */
 export async function previewAssignment(
   client: Client,
-  { metrics, target, serverMetrics, serverTarget }: Assignment,
+  { config, metrics, target, serverMetrics, serverTarget }: Assignment,
   request: RunRequest,
   rows: RunRow[],
   retry = false,
 ): Promise<RunPreview> {
-  const here = previewRun(request, rows, { metrics, retry, fieldsOf: fieldsReader(request) }, target);
+  const here = previewRun(
+    request,
+    rows,
+    { metrics, retry, fieldsOf: fieldsReader(request) },
+    target,
+    config.prices,
+  );
   if (serverMetrics.length === 0 && !serverTarget) return here;
   const step = Math.ceil(rows.reduce((bytes, row) => bytes + jsonBytes(row), 0) / SAMPLE_BYTES);
   const sample = rows.filter((_row, index) => index % step === 0);
@@ -33,12 +39,10 @@ export async function previewAssignment(
     retry,
   };
   const { estimate, warnings } = await client.request('POST /api/v1/run-previews', { body });
-  const total = (of: 'calls' | 'tokens'): number =>
-    here.estimate[of] + (estimate[of] * rows.length) / sample.length;
   // Where metrics run on both sides, a mapping that is unused on one may be used on the other.
   return {
     ...here,
-    estimate: toEstimate(total('calls'), total('tokens')),
+    estimate: addEstimates([here.estimate, { ...estimate, times: rows.length / sample.length }]),
     warnings: metrics.length > 0 ? here.warnings : [...new Set([...here.warnings, ...warnings])],
   };
 }

@@ -1,7 +1,9 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
+import { COST } from '../../functions/src/core/prices/cost.js';
 import { MAX_CONCURRENCY, type RunRequest, runRequestSchema } from '../../functions/src/core/runs/run.js';
 import { validate } from '../../functions/src/core/support/schemas.js';
+import { filterOf } from '../traces/filter-options.js';
 import type { RunOptions } from './options.js';
 
 /** Splits lists at their commas, except for a comma within one of the `known` names. */
@@ -17,34 +19,34 @@ export function metricNames(lists: string[], known: string[]): string[] {
   return names;
 }
 
-function selectionOf({
-  flow,
-  label,
-  release,
-  from,
-  to,
-  failing,
-  has,
-  maxRows,
-}: RunOptions): RunRequest['traces'] {
-  return { flow, label, release, from, to, failing, has, limit: maxRows };
-}
-
 /** What the flags ask for, rows aside. */
 export async function requestOf(options: RunOptions, known: string[], target?: string): Promise<RunRequest> {
-  const { name, map, joinOn, judge, repetitions, evaluators, batchSize } = options;
+  const {
+    name,
+    map,
+    joinOn,
+    judge,
+    repetitions,
+    evaluators,
+    batchSize,
+    min = [],
+    max = [],
+    margin = [],
+  } = options;
+  const gatesCost = [...min, ...max, ...margin].some(({ metric }) => metric === COST);
   const git = await gitPosition();
   const request = {
     name,
     target,
     map,
-    traces: options.fromTraces ? selectionOf(options) : undefined,
+    traces: options.fromTraces ? { ...filterOf(options), limit: options.maxRows } : undefined,
     joinOn,
     judge,
     repetitions,
     metrics: evaluators && metricNames(evaluators, known),
     // Genkit takes any batch size.
     concurrency: batchSize && Math.min(batchSize, MAX_CONCURRENCY),
+    waitForTraces: options.waitForTraces ?? (gatesCost || undefined),
     commit: options.commit ?? git.commit,
     branch: options.branch ?? git.branch,
   };

@@ -4,6 +4,8 @@ import type { Run, RunRow } from '../../functions/src/core/runs/run.js';
 import { whyNothingScored } from '../../functions/src/core/runs/state.js';
 import type { Aggregate } from '../../functions/src/core/scores/aggregate.js';
 import {
+  describeCost,
+  formatDollars,
   formatInterval,
   formatNumber,
   formatShare,
@@ -70,6 +72,11 @@ export function printSummary(server: ConnectedServer, run: Run): void {
       aggregates.map(tableRow),
     );
   }
+  const { cost = null, unpriced = 0, costPerRow } = run;
+  if (costPerRow)
+    print(
+      `\nThe app's model calls cost ${describeCost({ cost, unpriced }, 'row')}, or ${formatDollars(costPerRow.mean)} a row.`,
+    );
   const logged = Object.entries(loggedByKey(run));
   if (logged.length > 0) {
     print('');

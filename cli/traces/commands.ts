@@ -1,43 +1,29 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import { addExamples, wholeNumber } from '../options.js';
 import { printJson } from '../output/print.js';
 import { addServerOptions, connected, type QueryOptions } from '../server/options.js';
-import type { TraceListQuery } from './list.js';
+import { addFilterOptions } from './filter-options.js';
+import type { ListOptions } from './list.js';
 
 export function addTraceCommands(program: Command): void {
-  const traces = addServerOptions(program.command('traces'))
-    .description('list stored traces with their scores, newest first')
-    .option('--flow <name>', 'only traces of this flow')
-    .option('--label <label>', 'only those with this label')
-    .option('--release <release>', 'only those of this release')
-    .option('--session-id <id>', 'only those of this session')
-    .option('--user-id <id>', 'only those of this user')
-    .option('--failing <metric>', 'only those that missed the pass rule of this metric')
-    .addOption(
-      new Option('--has <what>', 'a failed flow, an errored or pending score, a review or feedback').choices([
-        'error',
-        'errored',
-        'pending',
-        'reviewed',
-        'feedback',
-      ]),
+  const traces = addFilterOptions(addServerOptions(program.command('traces')))
+    .description('list or search stored traces, with their scores')
+    .option(
+      '--sort <name>',
+      'the worst first by this metric, feedback, cost or latencyMs (default: the newest)',
     )
-    .addOption(
-      new Option('--origin <origin>', 'what caused them').choices(['production', 'run', 'evaluator']),
-    )
-    .option('--from <time>', 'started at or after this ISO time')
-    .option('--to <time>', 'started before this ISO time')
+    .option('--count', 'also count all that match')
     .option('--limit <count>', 'how many', wholeNumber(1), 20)
     .option('--cursor <cursor>', 'continue an earlier list')
     .option('--json', 'print JSON')
-    .action(({ url, config, data, json, ...query }: QueryOptions<TraceListQuery>) =>
-      connected({ url, config, data }, async ({ client }) =>
-        (await import('./list.js')).listTraces(client, query, json),
-      ),
+    .action((options: QueryOptions<ListOptions>) =>
+      connected(options, async ({ client }) => (await import('./list.js')).listTraces(client, options)),
     );
   addExamples(
     traces,
     'traces --flow qaFlow --failing mentions_dogs',
+    'traces --search refund --where tenant=acme',
+    'traces --where "quality<0.1" --sort quality --count',
     'traces --from 2026-03-01 --has error --json',
   );
 

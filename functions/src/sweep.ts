@@ -4,6 +4,7 @@ import { purgeContents } from './features/datasets/store/contents.js';
 import { blockJobs, traceJobs } from './features/monitors/jobs.js';
 import { wakeJudging } from './features/monitors/outages.js';
 import { taskJobs } from './features/runs/jobs.js';
+import { sweepIndex } from './features/traces/build-index.js';
 import { sweepJobs } from './platform/jobs/sweep.js';
 import { logFailure } from './platform/log.js';
 import { optionsOf, type TriggerContext, type Triggers } from './platform/triggers.js';
@@ -26,6 +27,7 @@ export function sweepTriggers({ config, services }: TriggerContext): Triggers {
         sweepJobs(services(), taskJobs),
         wakeJudging(services()),
         sweepAlerts(services()),
+        sweepIndex(services().db),
         purgeContents(services().db, Date.now()),
       ];
       await Promise.all(

@@ -3,6 +3,7 @@ import { parseView, stringifyView, type View } from './lib/view.js';
 import { ComparePage } from './pages/comparisons/page.js';
 import { DatasetPage } from './pages/datasets/dataset/page.js';
 import { DatasetsPage } from './pages/datasets/page.js';
+import { BreakdownPage } from './pages/explore/page.js';
 import { MetricsPage } from './pages/metrics/page.js';
 import { OverviewPage } from './pages/overview/page.js';
 import { ReviewPage } from './pages/reviews/page.js';
@@ -22,6 +23,7 @@ const routes = [
   createRoute({ getParentRoute, path: '/', component: OverviewPage }),
   createRoute({ getParentRoute, path: '/traces', component: TracesPage }),
   createRoute({ getParentRoute, path: '/traces/$traceId', component: TracePage }),
+  createRoute({ getParentRoute, path: '/breakdown', component: BreakdownPage }),
   createRoute({ getParentRoute, path: '/datasets', component: DatasetsPage }),
   createRoute({ getParentRoute, path: '/datasets/$datasetId', component: DatasetPage }),
   createRoute({ getParentRoute, path: '/runs', component: RunsPage }),

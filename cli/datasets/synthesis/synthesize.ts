@@ -34,12 +34,12 @@ const MAX_FAILURES_SHOWN = 5;
 export async function synthesizeDataset(files: string[], options: SynthesizeOptions): Promise<void> {
   const id = validate(datasetIdSchema, options.dataset, `--dataset "${options.dataset}"`);
   const passages = spread(await readPassages(files), options.passages);
-  const estimate = estimateSynthesis(passages, options.questions);
+  const { config } = await loadConfig(options.config);
+  const estimate = estimateSynthesis(passages, options.questions, config);
   if (options.dryRun) {
     if (options.json) return printJson({ passages: passages.length, estimate });
     return print(`${plural(passages.length, 'passage')}: ${describeEstimate(estimate)}.`);
   }
-  const { config } = await loadConfig(options.config);
   const judge = requireJudge(config);
   requireKey(judge);
   await confirmSpending(estimate, options.force);

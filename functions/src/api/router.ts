@@ -1,7 +1,9 @@
 import type { Response, Router } from 'express';
 import type { Request } from 'firebase-functions/https';
+import { z } from 'zod';
+import { groupBy } from '../core/support/collections.js';
 import { InputError, messageOf } from '../core/support/errors.js';
-import { parseJson } from '../core/support/json.js';
+import { own, parseJson } from '../core/support/json.js';
 import { validate } from '../core/support/schemas.js';
 import { cap } from '../core/support/text.js';
 import { authorize } from '../features/access/authorize.js';
@@ -25,6 +27,20 @@ function jsonOf(body: Buffer): unknown {
   }
 }
 
+/** A parameter that the schema takes as a list may repeat. */
+function queryOf(url: string, { shape }: z.ZodObject): Record<string, string | string[] | undefined> {
+  // `?flow=&from=` is how a form, or a template of the URL, says "no filter".
+  const given = [...new URL(url, 'http://localhost').searchParams].filter(([, value]) => value);
+  return Object.fromEntries(
+    [...groupBy(given, ([name]) => name)].map(([name, pairs]) => {
+      const schema = own(shape, name);
+      const isList = schema instanceof z.ZodOptional && schema.unwrap() instanceof z.ZodArray;
+      const values = pairs.map(([, value]) => value);
+      return [name, isList ? values : values.at(-1)];
+    }),
+  );
+}
+
 async function answer(
   services: Services,
   route: Route,
@@ -32,12 +48,10 @@ async function answer(
   response: Response,
 ): Promise<unknown> {
   const caller = await authorize(services, request.headers.authorization, route.role);
-  // `?flow=&from=` is how a form, or a template of the URL, says "no filter".
-  const query = [...new URL(request.url, 'http://localhost').searchParams].filter(([, value]) => value);
   return route.handle(
     {
       params: route.params && validate(route.params, request.params, 'path'),
-      query: route.query && validate(route.query, Object.fromEntries(query), 'query'),
+      query: route.query && validate(route.query, queryOf(request.url, route.query), 'query'),
       body: route.body && validate(route.body, jsonOf(await readBody(request, response)), 'body'),
       caller,
     },

@@ -5,6 +5,7 @@ import { compareRoute } from '../features/comparisons/routes.js';
 import { datasetRoutes } from '../features/datasets/routes/datasets.js';
 import { deploymentRoutes } from '../features/deployment/routes.js';
 import { eraseRoute } from '../features/erasure/routes.js';
+import { exploreRoutes } from '../features/explore/routes.js';
 import { monitorRoutes } from '../features/monitors/routes.js';
 import { reviewReadRoutes } from '../features/reviews/routes/read.js';
 import { reviewWriteRoutes } from '../features/reviews/routes/write.js';
@@ -22,6 +23,7 @@ const DESCRIBED = [
   ...budgetRoutes,
   summaryRoute,
   seriesRoute,
+  ...exploreRoutes,
   alertsRoute,
   ...reviewWriteRoutes,
   ...reviewReadRoutes,

@@ -7,13 +7,14 @@ import {
   resolveExtractors,
 } from '../core/cases/extractors.js';
 import { dimensionsSchema } from '../core/cases/labels.js';
-import { budgetSchema } from '../core/judges/billing/budget.js';
+import { budgetSchema, checkBudgetPrices } from '../core/judges/billing/budget.js';
 import { embedderSchema, judgeSchema } from '../core/judges/providers/config.js';
 import { type Catalogue, createCatalogue } from '../core/metrics/catalogue.js';
 import { metricSchema, type ParsedEntry } from '../core/metrics/entry.js';
 import { type ConfigPlace, openEntry } from '../core/metrics/external/open.js';
 import { alertsSchema } from '../core/monitors/alert-rules.js';
 import { type Monitor, monitorSchema, resolveMonitors } from '../core/monitors/monitor.js';
+import { pricesSchema } from '../core/prices/prices.js';
 import { targetsSchema } from '../core/runs/targets/config.js';
 import { durationSchema, validate } from '../core/support/schemas.js';
 import { redactSchema } from '../core/traces/redact.js';
@@ -27,6 +28,8 @@ const configSchema = z.strictObject(
     genkitTools: genkitToolsSchema.optional(),
     /** For each name to filter and group by, the attribute or the framework's metadata that holds it. */
     dimensions: dimensionsSchema.optional(),
+    /** Dollars a million tokens, by model. These come before the built-in prices. */
+    prices: pricesSchema.optional(),
     metrics: z.array(metricSchema).default([]),
     monitors: z.array(monitorSchema).default([]),
     judge: judgeSchema.optional(),
@@ -82,6 +85,8 @@ export function parseConfig(
     written,
   };
   config.extractors.monitored = new Set(monitors.map(({ flow }) => flow));
+  config.extractors.prices = rest.prices;
+  checkBudgetPrices(config);
   isolateConfig(input as object, config);
   return config;
 }

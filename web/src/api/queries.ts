@@ -1,5 +1,6 @@
 import type { MetricDescription } from '../../../functions/src/core/metrics/description.js';
 import type { Aggregate } from '../../../functions/src/core/scores/aggregate.js';
+import { FEEDBACK_PREFIX } from '../../../functions/src/core/scores/feedback.js';
 import { findByMetric, metricOfKey } from '../../../functions/src/core/scores/keys.js';
 import { useApi } from './hooks.js';
 
@@ -7,6 +8,8 @@ interface Production {
   flows: string[];
   /** Each metric is as its first flow has it. */
   metrics: Aggregate[];
+  /** Named as a filter names it. */
+  feedback: Aggregate[];
   /** Those that a metric has given, in any flow. */
   categoriesOf: (metric: string) => string[];
   isPending: boolean;
@@ -23,15 +26,27 @@ export function useProduction(): Production {
   const metrics = new Map(
     series.toReversed().flatMap(({ total }) => total.metrics.map((each) => [each.metric, each])),
   );
+  const feedback = new Map(series.flatMap(({ total }) => total.feedback.map((each) => [each.metric, each])));
   return {
+    feedback: [...feedback].map(([name, each]) => ({
+      ...each,
+      metric: metrics.has(name) ? FEEDBACK_PREFIX + name : name,
+    })),
     flows: series.flatMap(({ flow }) => flow ?? []).sort(),
     metrics: [...metrics.values()].sort((a, b) => a.metric.localeCompare(b.metric)),
     categoriesOf: (metric) =>
       series.flatMap(
-        ({ total }) => findByMetric(total.metrics, metric)?.categories?.map(({ category }) => category) ?? [],
+        ({ total }) =>
+          findByMetric([...total.metrics, ...total.feedback], metric)?.categories?.map(
+            ({ category }) => category,
+          ) ?? [],
       ),
     isPending,
   };
+}
+
+export function useDimensions(): string[] {
+  return useApi('GET /api/v1/dimensions', {}, { staleTime: 60_000 }).data?.dimensions ?? [];
 }
 
 /** Finds the metric behind a score's key. Until the catalogue has loaded, it finds none. */

@@ -106,17 +106,29 @@ export function Loaded<Data>({
   );
 }
 
-export function LoadMore({ pages, shown }: { pages: Pages<unknown>; shown: string }): ReactNode {
+export function LoadMore({
+  pages,
+  shown,
+  label = 'Load older',
+  total,
+}: {
+  pages: Pages<unknown>;
+  shown: string;
+  label?: string;
+  total?: string;
+}): ReactNode {
   return (
     <div className="row apart">
-      <span className="muted small">{pages.hasNextPage ? `${shown} so far` : shown}</span>
+      <span className="muted small">
+        {pages.hasNextPage ? `${shown} ${total ? `of ${total}` : 'so far'}` : shown}
+      </span>
       {pages.hasNextPage && (
         <button
           className="button"
           disabled={pages.isFetchingNextPage}
           onClick={() => void pages.fetchNextPage()}
         >
-          Load older
+          {label}
         </button>
       )}
     </div>

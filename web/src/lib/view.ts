@@ -3,12 +3,21 @@ import { useNavigate, useSearch } from '@tanstack/react-router';
 /** A page's state, as the query of its URL. It stays text: read as JSON, the id `12e4` would become a number. */
 export type View = Record<string, string | undefined>;
 
+/** `where` repeats in the URL. In a view it has one condition on each line. */
+export function conditionsOf({ where }: View): string[] {
+  return where?.split('\n').filter(Boolean) ?? [];
+}
+
 export function parseView(query: string): View {
-  return Object.fromEntries([...new URLSearchParams(query)].filter(([, value]) => value !== ''));
+  const params = new URLSearchParams(query);
+  const values = [...params, ['where', params.getAll('where').join('\n')] as const];
+  return Object.fromEntries(values.filter(([, value]) => value !== ''));
 }
 
 export function stringifyView(view: View): string {
-  const given = Object.entries(view).filter((entry): entry is [string, string] => Boolean(entry[1]));
+  const given = Object.entries(view).flatMap(([name, value]) =>
+    (name === 'where' ? conditionsOf(view) : value ? [value] : []).map((each) => [name, each]),
+  );
   return given.length > 0 ? `?${new URLSearchParams(given).toString()}` : '';
 }
 

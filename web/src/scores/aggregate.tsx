@@ -12,10 +12,10 @@ export function describeInterval({ kind, interval }: Figures): string {
   return describeBounds(interval, meanFormat(kind));
 }
 
-export function describeCounts(aggregate: Figures & Pick<Aggregate, 'observations'>): string {
-  const { scored, observations = scored, coverage } = aggregate;
+export function describeCounts(aggregate: Figures & Pick<Aggregate, 'observations' | 'source'>): string {
+  const { scored, observations = scored, coverage, source } = aggregate;
   const repeated = observations !== scored ? ` (${formatCount(scored)} scores)` : '';
-  return `n = ${formatCount(observations)}${repeated} · ${formatShare(coverage)} coverage`;
+  return `n = ${formatCount(observations)}${repeated} · ${formatShare(coverage)} ${source ? 'answered' : 'coverage'}`;
 }
 
 export function describeUnscored(figures: Figures): string {
@@ -53,7 +53,10 @@ export function Mean({
         {aggregate.mean !== null && <span className="muted small">{describeInterval(aggregate)}</span>}
         {children}
       </div>
-      <p className={`small ${aggregate.coverage < MIN_COVERAGE ? 'warn toned' : 'muted'}`} title={unscored}>
+      <p
+        className={`small ${aggregate.coverage < MIN_COVERAGE && !aggregate.source ? 'warn toned' : 'muted'}`}
+        title={unscored}
+      >
         {describeCounts(aggregate)}
         {big && unscored && ` · ${unscored}`}
       </p>

@@ -1,5 +1,6 @@
 import { Link, Outlet, useBlocker, useRouter } from '@tanstack/react-router';
 import {
+  ChartBarBig,
   ChartGantt,
   ChartLine,
   ClipboardCheck,
@@ -23,6 +24,7 @@ import './shell.css';
 const PAGES = [
   { to: '/', label: 'Overview', Icon: ChartLine },
   { to: '/traces', label: 'Traces', Icon: ChartGantt },
+  { to: '/breakdown', label: 'Breakdown', Icon: ChartBarBig },
   { to: '/datasets', label: 'Datasets', Icon: Database },
   { to: '/runs', label: 'Runs', Icon: FlaskConical },
   { to: '/compare', label: 'Compare', Icon: GitCompareArrows },

@@ -58,6 +58,8 @@ export const factsSchema = z.object({
   latencyMs: z.number().optional(),
   /** The tokens of each model. `inputTokens` and `outputTokens` are their sums. */
   usage: z.array(modelUsageSchema).optional(),
+  /** US dollars, for all of its model calls. Absent if any of them has no price. */
+  cost: z.number().optional(),
   /** The values of the config's `dimensions` that the trace has. */
   dimensions: z.record(z.string(), z.string()).optional(),
 });

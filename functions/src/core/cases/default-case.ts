@@ -1,3 +1,4 @@
+import type { Prices } from '../prices/prices.js';
 import { cap } from '../support/text.js';
 import { MAX_NAME_LENGTH } from '../traces/limits.js';
 import { millisOf } from '../traces/span.js';
@@ -26,12 +27,12 @@ export interface CaseWithSteps {
 }
 
 /** The case of a flow that has no extractors. */
-export function defaultCase(flow: Flow, labels: Labels): CaseWithSteps {
+export function defaultCase(flow: Flow, labels: Labels, prices?: Prices): CaseWithSteps {
   const { node } = flow;
   const steps = flow.subtree.toSorted(byRank);
   const calls = findCalls(flow.subtree);
   const exchange = findExchange(flow, calls);
-  const { model, usage, inputTokens, outputTokens } = findUsage(flow, calls);
+  const { model, usage, inputTokens, outputTokens, cost } = findUsage(flow, calls, prices);
   const traceCase = defined<TraceCase>({
     spanId: node.span.spanId,
     flow: cap(flow.name, MAX_NAME_LENGTH) || 'unnamed',
@@ -51,6 +52,7 @@ export function defaultCase(flow: Flow, labels: Labels): CaseWithSteps {
   fill(traceCase, 'outputTokens', outputTokens);
   fill(traceCase, 'history', findHistory(exchange, calls));
   fill(traceCase, 'usage', usage);
+  fill(traceCase, 'cost', cost);
 
   const { first, last } = exchange;
   const own = (speaker: Node, side: 'input' | 'output'): unknown =>

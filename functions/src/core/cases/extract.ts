@@ -44,7 +44,7 @@ export async function extractTraces(
     const cases: TraceCase[] = [];
     const faulty: Extraction['faulty'] = [];
     for (const flow of flows) {
-      const item = defaultCase(flow, labelsOf(flow));
+      const item = defaultCase(flow, labelsOf(flow), extractors.prices);
       const { traceCase } = item;
       if (flow.fault) {
         faulty.push({ traceCase, fault: flow.fault });

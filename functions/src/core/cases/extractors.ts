@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { TraceData } from '../genkit/trace-data.js';
+import type { Prices } from '../prices/prices.js';
 import { isObject } from '../support/json.js';
 import { functionSchema } from '../support/schemas.js';
 import { suggest } from '../support/text.js';
@@ -84,9 +85,10 @@ export const genkitToolsSchema = z.looseObject({
 
 export type ResolvedExtractor = { select: Select } | { run: ExtractorFunction; parseJson: boolean };
 
-/** All that the config says about cutting cases: extractors by flow and then by field, and the dimensions. */
+/** All that the config says about cutting cases: extractors by flow and then by field, the dimensions and the prices. */
 export interface Extractors extends Map<string, Map<ExtractedField, ResolvedExtractor>> {
   dimensions?: Dimensions;
+  prices?: Prices;
   /** The flows that the config's monitors name. */
   monitored?: Set<string>;
 }

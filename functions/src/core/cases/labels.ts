@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { CATEGORY_COLUMN, EXPORT_COLUMNS } from '../scores/export-columns.js';
 import { cap } from '../support/text.js';
 import {
   LABEL_KEYS,
@@ -20,20 +21,7 @@ import type { Flow } from './flows.js';
 const MAX_DIMENSIONS = 20;
 const MAX_DIMENSION_LENGTH = 200;
 /** Filters, breakdowns and exports use a dimension's name beside these. */
-const TAKEN_NAMES = [
-  'flow',
-  'model',
-  'release',
-  'label',
-  'userId',
-  'sessionId',
-  'cost',
-  'latencyMs',
-  'traceId',
-  'metric',
-  'state',
-  'value',
-];
+const TAKEN_NAMES = [...Object.keys(EXPORT_COLUMNS), CATEGORY_COLUMN];
 
 /** The config's `dimensions`: for each name, the attribute or the metadata that holds its value. */
 export const dimensionsSchema = z

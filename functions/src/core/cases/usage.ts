@@ -1,8 +1,10 @@
+import { costOfCall, type Prices, ratesOf, roundDollars } from '../prices/prices.js';
 import { addTo } from '../support/collections.js';
 import { cap } from '../support/text.js';
 import type { ModelCall } from '../traces/conventions/convention.js';
 import { joinTokens, TOKEN_KINDS, type Tokens } from '../traces/conventions/shapes/usage.js';
 import { MAX_NAME_LENGTH } from '../traces/limits.js';
+import { millisOf } from '../traces/span.js';
 import { errorOf, type Node } from '../traces/tree.js';
 import { defined } from '../traces/values.js';
 import type { FieldResult, ModelUsage } from './case.js';
@@ -23,9 +25,10 @@ interface Usage {
   usage: FieldResult;
   inputTokens: FieldResult;
   outputTokens: FieldResult;
+  cost: FieldResult;
 }
 
-export function findUsage(flow: Flow, calls: ModelStep[]): Usage {
+export function findUsage(flow: Flow, calls: ModelStep[], prices: Prices | undefined): Usage {
   const ofCalls = calls.map((call) => ({
     node: call[0],
     model: recorded(call, ({ reading }) => modelOf(reading.call?.())),
@@ -39,7 +42,22 @@ export function findUsage(flow: Flow, calls: ModelStep[]): Usage {
     usage: missing ?? { value: byModel(spendings.filter(isCounted)) },
     inputTokens,
     outputTokens,
+    cost: missing ?? findCost(spendings.filter(isCounted), prices),
   };
+}
+
+/** Each call is priced by itself, because some models charge more for a long input. */
+function findCost(spendings: Spending[], prices: Prices | undefined): FieldResult {
+  let total = 0;
+  for (const { node, model, tokens } of spendings) {
+    if (model === undefined) return { reason: `The call "${node.name}" does not name its model.` };
+    const rates = ratesOf(model, millisOf(node.span.start), prices);
+    const cost = rates && costOfCall(rates, tokens);
+    if (cost === undefined)
+      return { reason: `The model "${model}" has no price. Give it one in the config's \`prices\`.` };
+    total += cost;
+  }
+  return { value: roundDollars(total) };
 }
 
 function modelOf(call: ModelCall | undefined): string | undefined {

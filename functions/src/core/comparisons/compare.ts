@@ -1,3 +1,4 @@
+import { withCostScore } from '../prices/cost.js';
 import { observeRun, withinRanges } from '../scores/aggregate.js';
 import { scoreNameWarnings } from '../scores/bounded-names.js';
 import { belongsTo, findByMetric, metricOfKey } from '../scores/keys.js';
@@ -15,7 +16,7 @@ export interface ComparedRun {
     version?: string;
     range?: [number, number];
   })[];
-  rows: readonly (RowScores & { input?: unknown; output?: unknown })[];
+  rows: readonly (RowScores & { input?: unknown; output?: unknown; cost?: number })[];
 }
 
 const ALPHA = 0.05;
@@ -52,6 +53,7 @@ export function compareRuns(baseline: ComparedRun, candidate: ComparedRun, rowsO
     warnings.push(`The input differs between the runs on ${plural(otherInputs, 'paired row')}.`);
   return {
     metrics: withVerdicts(results),
+    cost: compareCosts(baseline, candidate, sharedIds),
     worse: rankRows(listed, (gain) => -(gain ?? 0)),
     better: rankRows(listed, (gain) => gain ?? 0),
     scoredInOne: rankRows(listed, (gain) => (gain === null ? 1 : 0)),
@@ -59,6 +61,23 @@ export function compareRuns(baseline: ComparedRun, candidate: ComparedRun, rowsO
     onlyCandidate,
     warnings,
   };
+}
+
+function compareCosts(
+  baseline: ComparedRun,
+  candidate: ComparedRun,
+  sharedIds: string[],
+): MetricComparison | undefined {
+  if (![baseline, candidate].every(({ rows }) => rows.some(({ cost }) => cost !== undefined)))
+    return undefined;
+  const costsOf = ({ rows }: ComparedRun): ComparedRun => ({
+    metricVersions: [],
+    rows: rows.map(withCostScore),
+  });
+  const results = matchMetrics(costsOf(baseline), costsOf(candidate)).map(([metric, ...sides]) =>
+    compareMetric({ metric, direction: 'lower' }, ...sides, sharedIds),
+  );
+  return withVerdicts(results)[0];
 }
 
 /** The paired rows whose output differs, whatever their scores did. A row's first repetition stands for it. */

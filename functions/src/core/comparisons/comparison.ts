@@ -42,6 +42,8 @@ export type RowChange = z.infer<typeof rowChangeSchema>;
 
 export interface Comparison {
   metrics: MetricComparison[];
+  /** Dollars a row, where both runs have costs. It is tested by itself, and holds up no gate that does not name it. */
+  cost?: MetricComparison;
   /** Largest change first. Both runs scored these. */
   worse: RowChange[];
   better: RowChange[];

@@ -1,4 +1,6 @@
+import { COST } from '../prices/cost.js';
 import type { Logs } from '../runs/logged.js';
+import type { Run } from '../runs/run.js';
 import type { Aggregate } from '../scores/aggregate.js';
 import { formatInterval, formatNumber, formatP, formatShare, formatSigned } from '../scores/format.js';
 import { belongsTo, findByMetric } from '../scores/keys.js';
@@ -38,7 +40,56 @@ export function checkGates(
   gates: Gates,
   aggregates: Aggregate[],
   comparison?: Comparison,
-  logs: Logs = { logged: [], loggedDetails: [] },
+  run: Logs & Pick<Run, 'costPerRow'> = { logged: [], loggedDetails: [] },
+): GateResult[] {
+  const isOwnName =
+    aggregates.some(({ metric }) => belongsTo(metric, COST)) || findLogged(COST, aggregates, run);
+  const isCost = ({ metric }: Limit): boolean => metric === COST && !isOwnName;
+  const only = (wanted: boolean): Gates => {
+    const pick = (limits: Limit[]): Limit[] => limits.filter((limit) => isCost(limit) === wanted);
+    return { ...gates, min: pick(gates.min), max: pick(gates.max), margins: pick(gates.margins) };
+  };
+  return [
+    ...checkScores(only(false), aggregates, comparison, run),
+    ...checkCost(only(true), run.costPerRow, comparison),
+  ];
+}
+
+/** Cost is gated only where a gate names it. Rows without a price count against its coverage. */
+function checkCost(gates: Gates, perRow: Aggregate | undefined, comparison?: Comparison): GateResult[] {
+  const limits = (['min', 'max'] as const).flatMap((gate) =>
+    gates[gate].map((limit) => ({ gate, ...limit })),
+  );
+  const margin = gates.margins.at(-1)?.value;
+  if (limits.length === 0 && margin === undefined) return [];
+  const unpriced = (gate: GateResult['gate'], whose: string): GateResult => ({
+    gate,
+    metric: COST,
+    passed: false,
+    message: `no row of ${whose} has a cost. A row gets one from its trace, if its models have prices`,
+  });
+  if (!perRow) return [unpriced('coverage', 'this run')];
+  const results = [
+    ...limits.map((limit) => checkLimit({ ...limit, aggregate: perRow })),
+    checkCoverage(perRow, gates.minCoverage ?? MIN_COVERAGE),
+  ];
+  if (margin === undefined) return results;
+  return results.concat(
+    comparison?.cost
+      ? {
+          gate: 'baseline',
+          metric: COST,
+          ...judge(comparison.cost, margin, comparison.cost.baselineMean ?? 1),
+        }
+      : unpriced('baseline', 'the baseline'),
+  );
+}
+
+function checkScores(
+  gates: Gates,
+  aggregates: Aggregate[],
+  comparison: Comparison | undefined,
+  logs: Logs,
 ): GateResult[] {
   const limits = (['min', 'max'] as const).flatMap((gate) =>
     gates[gate].map(({ metric, value }) => {
@@ -144,7 +195,12 @@ function checkBaseline(gates: Gates, { metrics }: Comparison): GateResult[] {
   return [{ gate: 'baseline', passed: false, message: 'no metric could be compared with the baseline' }];
 }
 
-function judge(compared: MetricComparison, margin?: number): Pick<GateResult, 'passed' | 'message'> {
+/** `step` is how much a row may be taken to differ where none was seen to. */
+function judge(
+  compared: MetricComparison,
+  margin?: number,
+  step = 1,
+): Pick<GateResult, 'passed' | 'message'> {
   const { pairs, difference, interval, verdict, direction, baseline, candidate } = compared;
   if (difference === null) return { passed: false, message: `not compared. ${compared.warnings.join(' ')}` };
   const possible = Math.min(baseline?.observations ?? 0, candidate?.observations ?? 0);
@@ -171,7 +227,7 @@ function judge(compared: MetricComparison, margin?: number): Pick<GateResult, 'p
   if (!interval)
     return { passed: false, message: `one pair cannot show that it is within ${margin} of the baseline` };
   // When every pair moved alike the interval has no width, yet 3 in n unseen rows could still differ.
-  const unseen = interval[0] === interval[1] ? 3 / pairs : 0;
+  const unseen = interval[0] === interval[1] ? (3 * step) / pairs : 0;
   const [low, high] = [interval[0] - unseen, interval[1] + unseen];
   const [leastLoss, mostLoss] = direction === 'higher' ? [-high, -low] : [low, high];
   const passed = mostLoss <= margin;

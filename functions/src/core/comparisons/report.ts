@@ -44,7 +44,8 @@ function labelOf({ metric, on, direction }: MetricComparison): string {
   return direction === 'lower' ? `${metric} (lower is better)` : metric;
 }
 
-export function comparisonTable({ metrics }: Comparison): Table {
+export function comparisonTable({ metrics, cost }: Comparison): Table {
+  const dollars = cost && { ...cost, metric: 'cost a row, in $' };
   return {
     header: [
       'Metric',
@@ -56,16 +57,18 @@ export function comparisonTable({ metrics }: Comparison): Table {
       'Adjusted p',
       'Verdict',
     ],
-    rows: metrics.map((each) => [
-      labelOf(each),
-      String(each.pairs),
-      formatNumber(each.baselineMean),
-      formatNumber(each.candidateMean),
-      formatSigned(each.difference),
-      formatInterval(each.interval, formatSigned),
-      formatP(each.adjustedP),
-      each.verdict,
-    ]),
+    rows: metrics
+      .concat(dollars ?? [])
+      .map((each) => [
+        labelOf(each),
+        String(each.pairs),
+        formatNumber(each.baselineMean),
+        formatNumber(each.candidateMean),
+        formatSigned(each.difference),
+        formatInterval(each.interval, formatSigned),
+        formatP(each.adjustedP),
+        each.verdict,
+      ]),
   };
 }
 
@@ -82,10 +85,12 @@ export function changesTable(rows: RowChange[]): Table {
   };
 }
 
-export function warningsOf({ metrics, warnings }: Comparison): string[] {
+export function warningsOf({ metrics, cost, warnings }: Comparison): string[] {
   return [
     ...warnings,
-    ...metrics.flatMap((each) => each.warnings.map((warning) => `${each.metric}: ${warning}`)),
+    ...metrics
+      .concat(cost ?? [])
+      .flatMap((each) => each.warnings.map((warning) => `${each.metric}: ${warning}`)),
   ];
 }
 

@@ -1,25 +1,9 @@
 import { z } from 'zod';
+import { filterTextSchema } from '../filters/filter.js';
 import { MAX_SELECTED_CASES } from '../support/field-limits.js';
-import { timeSchema } from '../support/schemas.js';
 import { plural } from '../support/text.js';
 import type { Settings } from './dataset.js';
 import type { RawRow } from './row.js';
-
-/** Filters on stored traces, as they are written. They all apply to one and the same case. */
-export const filterTextSchema = z.strictObject({
-  flow: z.string().optional(),
-  label: z.string().optional(),
-  release: z.string().optional(),
-  sessionId: z.string().optional(),
-  userId: z.string().optional(),
-  origin: z.enum(['production', 'evaluator', 'run']).optional(),
-  /** A metric, or `metric/name`, whose pass rule the case missed. */
-  failing: z.string().optional(),
-  /** `error`: the flow failed. `errored` and `pending`: a score has that state. The trace may be `reviewed`, or have `feedback`. */
-  has: z.enum(['error', 'errored', 'pending', 'reviewed', 'feedback']).optional(),
-  from: timeSchema.in.optional(),
-  to: timeSchema.in.optional(),
-});
 
 /** Cases of stored traces, to add to a dataset or to evaluate. Unless `origin` says otherwise, they are production's. */
 export const selectionSchema = filterTextSchema.extend({

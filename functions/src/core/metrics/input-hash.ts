@@ -9,7 +9,7 @@ import { backgroundOf } from './judged/background.js';
  * The fields that cases gained after the first release. They count only for a metric that names them, or else every
  * score that was stored before would seem to be made from something else.
  */
-const LATER_FIELDS = ['history', 'flowInput', 'usage', 'dimensions'];
+const LATER_FIELDS = ['history', 'flowInput', 'usage', 'cost', 'dimensions'];
 
 const hashesOfWholeCases = new WeakMap<object, string>();
 

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { COST } from '../prices/cost.js';
+import { FEEDBACK_PREFIX, THUMBS } from '../scores/feedback.js';
 import { belongsTo } from '../scores/keys.js';
 import { InputError } from '../support/errors.js';
 import { durationSchema } from '../support/schemas.js';
@@ -13,11 +15,13 @@ const hoursSchema = durationSchema.refine(
 
 const ruleSchema = z
   .strictObject({
-    /** One of the monitor's metrics, or `metric/name` for one of its scores. The default is all of them. */
+    /** One of the monitor's metrics, or `metric/name` for one of its scores. The default is all of them. It may also be `cost`, in dollars a case, or feedback. */
     metric: z.string().min(1).optional(),
     /** Fires when the whole interval of the mean is below `min`, or above `max`. */
     min: z.number().optional(),
     max: z.number().optional(),
+    /** Fires when the flow's cases have cost more than this many dollars in the window. */
+    maxCost: z.number().nonnegative().optional(),
     /** Fires when the share of cases that got a score is surely below this. 0 turns that off. */
     minCoverage: z.number().min(0).max(1).default(0.5),
     /** Fewer scores than this neither fire an alert nor end one. */
@@ -32,12 +36,19 @@ export type AlertRule = z.output<typeof ruleSchema>;
 /** A monitor's `alert`: one rule or several, read as a list. */
 export const alertSchema = z.union([ruleSchema, z.array(ruleSchema)]).transform((rules) => [rules].flat());
 
+/** The name of the feedback that a rule's `metric` stands for, if it does stand for feedback. */
+export function feedbackNamed(metric: string): string | undefined {
+  if (metric === THUMBS) return metric;
+  return (metric.startsWith(FEEDBACK_PREFIX) && metric.slice(FEEDBACK_PREFIX.length)) || undefined;
+}
+
 /** An alert on a metric that its monitor does not run would stay quiet for ever. */
 export function checkAlertRules(rules: AlertRule[] | undefined, metrics: string[], place: string): void {
   for (const { metric } of rules ?? []) {
     if (metric === undefined || metrics.some((name) => belongsTo(metric, name))) continue;
+    if (metric === COST || feedbackNamed(metric)) continue;
     throw new InputError(
-      `Invalid config: ${place}: the monitor has no metric "${metric}". ${suggest(metric, metrics)}`,
+      `Invalid config: ${place}: the monitor has no metric "${metric}". ${suggest(metric, metrics)} An alert may also be on "${COST}", "${THUMBS}" or "${FEEDBACK_PREFIX}NAME".`,
     );
   }
 }

@@ -78,7 +78,7 @@ export function createEvaluation(
         runId: run.id,
         target,
         extractors,
-        need: traceNeedOf(metrics, hasOthers),
+        need: run.waitForTraces ? 'surely' : traceNeedOf(metrics, hasOthers),
         traces,
         signal,
       }),

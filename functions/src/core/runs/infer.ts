@@ -8,7 +8,7 @@ import { MAX_ROW_BYTES } from '../datasets/limits.js';
 import { jsonBytes } from '../datasets/pages.js';
 import { own } from '../support/json.js';
 import { pickFields } from '../support/schemas.js';
-import { cap } from '../support/text.js';
+import { cap, looseName } from '../support/text.js';
 import { isRunTrace, runTraceId, traceparentOf } from '../traces/run-trace.js';
 import type { Trace } from '../traces/span.js';
 import { defined } from '../traces/values.js';
@@ -103,6 +103,12 @@ export function createInference({
     const made = defined(traceCase ? withTrace(output, traceCase) : withoutTrace(output, why));
     // A dataset's own column, such as a `history` of another shape, is not replaced by the trace's field.
     for (const name of FROM_TRACE) if (own(row.columns, name) !== undefined) delete made[name as keyof Case];
+    if (Object.keys(row.columns ?? {}).some((name) => looseName(name) === 'cost')) {
+      delete made.cost;
+      if (own(row.columns, 'cost') !== undefined)
+        made.absent = { ...made.absent, cost: 'The row has a column "cost" of its own.' };
+      else delete made.absent?.cost;
+    }
     // What the row brought, such as its reference, comes before what the trace says.
     const whole: RunRow = { latencyMs, ...made, ...row };
     if (made.input !== undefined) Object.assign(whole, { input: made.input, flowInput: inputToSend(row) });

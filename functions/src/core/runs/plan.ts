@@ -14,7 +14,7 @@ import {
   readsOutputs,
   setsInput,
 } from './mapping.js';
-import { type FlatRow, flatten, toRunRow } from './row.js';
+import { type FlatRow, flatten, hasModelCost, toRunRow } from './row.js';
 import { MAX_RUN_ROWS, type RunRequest, type RunRow } from './run.js';
 
 type RowSettings = Pick<RunRequest, 'target' | 'map' | 'joinOn' | 'repetitions'>;
@@ -80,10 +80,14 @@ function checkOutputsAreRead(mapping: Mapping, answerer: string | undefined): vo
   );
 }
 
+function isRecorded(name: string, row: FlatRow): boolean {
+  return name === 'cost' ? hasModelCost(row) : RECORDED.has(name);
+}
+
 function rowsForTarget(data: FlatRow[], mapping: Mapping): RunRow[] {
   const sources = data.map((row) => ({
     data: row,
-    run: Object.fromEntries(Object.entries(row).filter(([name]) => !RECORDED.has(name))) as FlatRow,
+    run: Object.fromEntries(Object.entries(row).filter(([name]) => !isRecorded(name, row))) as FlatRow,
   }));
   checkMapping(mapping, sources);
   const early: Mapping = new Map([...mapping].filter(([, from]) => !readsOutputs(from)));

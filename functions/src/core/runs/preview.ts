@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { estimateJudging, estimateSchema } from '../metrics/estimate.js';
 import type { ScoreJob } from '../metrics/scoring.js';
+import type { Prices } from '../prices/prices.js';
 import { metricsOwed, type Work } from './evaluation.js';
 import { resetFailed } from './infer.js';
 import { inputWarnings, skipsEveryRow } from './input-warnings.js';
@@ -27,6 +28,7 @@ export function previewRun(
   given: RunRow[],
   work: Work,
   callee?: Pick<RunTarget, 'sendsHistory'>,
+  prices?: Prices,
 ): RunPreview {
   const rows = work.retry && target !== undefined ? given.map(resetFailed) : given;
   const mapping = parseMapping(map);
@@ -56,7 +58,7 @@ export function previewRun(
   return {
     rows: rows.length,
     targetCalls: rows.filter((row) => row.awaitsTarget).length,
-    estimate: estimateJudging(jobs()),
+    estimate: estimateJudging(jobs(), prices),
     scoresNothing: metrics.length > 0 && skipping.length === metrics.length,
     warnings,
   };

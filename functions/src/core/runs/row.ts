@@ -2,18 +2,25 @@
 import { caseSchema } from '../cases/case.js';
 import type { Row } from '../datasets/row.js';
 import type { CaseRow } from '../metrics/fields.js';
+import { own } from '../support/json.js';
 import { type RunRow, runRowSchema } from './run.js';
 
 export type FlatRow = Row & CaseRow;
 
 const CASE_FIELDS = new Map(Object.entries({ ...caseSchema.shape, mapped: runRowSchema.shape.mapped }));
 
+/** A column `cost` is what the models cost only beside their `usage`. Otherwise it may be the price of anything. */
+export function hasModelCost({ usage, absent }: Record<string, unknown>): boolean {
+  return Array.isArray(usage) && own(absent, 'cost') === undefined;
+}
+
 export function toRunRow({ testCaseId, traceIds, ...fields }: Row): RunRow {
   const row: RunRow & Record<string, unknown> = { id: testCaseId, traceIds, scores: [] };
   const columns: [string, unknown][] = [];
   for (const [name, value] of Object.entries(fields)) {
     // A file may have a column `model` or `latencyMs` that means something else.
-    if (CASE_FIELDS.get(name)?.safeParse(value).success) row[name] = value;
+    const isField = CASE_FIELDS.get(name)?.safeParse(value).success;
+    if (isField && (name !== 'cost' || hasModelCost(fields))) row[name] = value;
     else columns.push([name, value]);
   }
   if (columns.length > 0) row.columns = Object.fromEntries(columns);

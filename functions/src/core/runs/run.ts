@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { caseSchema } from '../cases/case.js';
 import { selectionSchema } from '../datasets/selection.js';
+import { runCostSchema } from '../prices/cost.js';
 import { aggregateSchema } from '../scores/aggregate.js';
 import { scoreSchema } from '../scores/score.js';
 import { InputError } from '../support/errors.js';
@@ -38,6 +39,8 @@ export const runRequestSchema = z.strictObject({
   repetitions: z.int().min(1).max(MAX_REPETITIONS).optional(),
   /** How many rows wait for a target or a judge at once. */
   concurrency: z.int().min(1).max(MAX_CONCURRENCY).optional(),
+  /** Waits for the trace of each call of the target, which tells its cost, even if no metric reads the trace. */
+  waitForTraces: z.boolean().optional(),
   commit: name.optional(),
   branch: name.optional(),
 });
@@ -91,6 +94,8 @@ export const runSchema = z.object({
   /** Rows whose flow failed. Like `aggregates` and `logged`, it is set when the run is done. */
   rowsFailed: z.number(),
   aggregates: z.array(aggregateSchema),
+  /** What the app's model calls cost, without the judges'. Set when the run is done, unless version 0.1.0 did that. */
+  ...runCostSchema.partial().shape,
   /** What the metrics' own `aggregate` functions logged. */
   logged: z.array(z.object({ metric: z.string(), key: z.string(), value: z.number() })),
   /** What else those functions left: evidence such as a confusion matrix, or why one failed. */

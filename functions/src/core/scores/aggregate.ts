@@ -11,6 +11,8 @@ import { addTally, countScores, emptyTally, mergeTallies, type Tally, tallyScore
 export const aggregateSchema = z.object({
   /** The metric's name, or `metric/name` for one of its several scores. */
   metric: z.string(),
+  /** Present where users gave these scores, and no metric did. */
+  source: z.literal('feedback').optional(),
   ...figuresSchema.shape,
   /** Either the one version behind these figures, or the figures of each of several. */
   version: z.string().optional(),

@@ -14,16 +14,21 @@ export function admit(list: string[], names: string[], bound: number): string[] 
   return all.length > bound ? [...all.slice(0, bound), OTHER] : all;
 }
 
-/** The rows of a run, with each score past its metric's first names called `OTHER`. */
-export function* withBoundedNames<Row extends RowScores>(rows: Iterable<Row>): Generator<Row> {
+/** Gives a function that says whether a score's name is among the first that it has met of that metric. */
+export function createNameBound(): (score: Score) => boolean {
   const lists = new Map<string, string[]>();
-  const isApart = ({ metric, name }: Score): boolean => {
+  return ({ metric, name }) => {
     const list = lists.get(metric) ?? [];
     if (name === undefined || list.includes(name)) return true;
     const longer = admit(list, [name], MAX_SCORE_NAMES);
     lists.set(metric, longer);
     return longer.includes(name);
   };
+}
+
+/** The rows of a run, with each score past its metric's first names called `OTHER`. */
+export function* withBoundedNames<Row extends RowScores>(rows: Iterable<Row>): Generator<Row> {
+  const isApart = createNameBound();
   for (const row of rows) {
     yield row.scores.every(isApart)
       ? row

@@ -1,5 +1,7 @@
+import type { Cost } from '../prices/cost.js';
 import type { Interval } from '../stats/intervals.js';
 import { isObject } from '../support/json.js';
+import { plural } from '../support/text.js';
 import type { PassRule } from './pass-rule.js';
 
 const DIGITS = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 3, useGrouping: false });
@@ -10,6 +12,22 @@ export function formatNumber(value: number | null): string {
   const size = Math.abs(value);
   if (size > 0 && size < 0.01) return size < 1e-6 ? value.toExponential(1) : DIGITS.format(value);
   return String(Number((size < 1 ? Math.sign(value) * Math.min(size, 0.999) : value).toFixed(3)));
+}
+
+const CENTS = new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD' });
+
+/** To the cent from ten cents up, and to three digits below that, where one case's cost lies. */
+export function formatDollars(amount: number | null): string {
+  if (amount === null) return '–';
+  const size = Math.abs(amount);
+  if (size >= 0.1) return CENTS.format(amount);
+  return `${amount < 0 ? '-' : ''}$${DIGITS.format(size)}`;
+}
+
+/** A total, with the cases that it leaves out. `noun` is what those are called. */
+export function describeCost({ cost, unpriced }: Cost, noun = 'case'): string {
+  if (cost === null) return 'not priced';
+  return formatDollars(cost) + (unpriced > 0 ? ` (${plural(unpriced, noun)} unpriced)` : '');
 }
 
 export function formatSigned(value: number | null): string {

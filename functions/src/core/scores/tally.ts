@@ -58,21 +58,22 @@ export function addTally(total: Tally, part: Tally): Tally {
 /** One tally for each metric, score name and version, in order of first appearance. */
 export function tallyScores(scores: Iterable<Score>): Tally[] {
   const tallies = new Map<string, Tally>();
-  for (const score of scores) {
-    const tally = tallyFor(tallies, score);
-    tally[score.state]++;
-    if (score.code) addCount(tally.codes, score.code, 1);
-    if (score.value === undefined) continue;
-    if (score.passed !== undefined) tally[score.passed ? 'passed' : 'failed']++;
-    if (typeof score.value === 'string') {
-      addCount(tally.categories, score.value, 1);
-    } else {
-      tally[typeof score.value === 'boolean' ? 'booleans' : 'numbers']++;
-      tally.sum += Number(score.value);
-      tally.sumOfSquares += Number(score.value) ** 2;
-    }
-  }
+  for (const score of scores) addScore(tallyFor(tallies, score), score, score.value);
   return [...tallies.values()];
+}
+
+export function addScore(tally: Tally, { state, code, passed }: Score, value: Score['value']): void {
+  tally[state]++;
+  if (code) addCount(tally.codes, code, 1);
+  if (value === undefined) return;
+  if (passed !== undefined) tally[passed ? 'passed' : 'failed']++;
+  if (typeof value === 'string') {
+    addCount(tally.categories, value, 1);
+  } else {
+    tally[typeof value === 'boolean' ? 'booleans' : 'numbers']++;
+    tally.sum += Number(value);
+    tally.sumOfSquares += Number(value) ** 2;
+  }
 }
 
 /** Adds up the tallies of each metric, name and version. Those whose scores were all taken back are dropped. */

@@ -3,7 +3,7 @@ import { z } from 'zod';
 const subjectSchema = z.object({
   /** Stays the same for as long as the rule does. */
   id: z.string(),
-  condition: z.enum(['threshold', 'coverage', 'silence']),
+  condition: z.enum(['threshold', 'coverage', 'silence', 'spend']),
   flow: z.string(),
   metric: z.string().optional(),
 });

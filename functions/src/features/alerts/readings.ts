@@ -1,12 +1,21 @@
+import { feedbackNamed } from '../../core/monitors/alert-rules.js';
+import { COST, costOf } from '../../core/prices/cost.js';
 import { type Aggregate, aggregateTallies } from '../../core/scores/aggregate.js';
-import { formatInterval, formatNumber, formatShare } from '../../core/scores/format.js';
+import { FEEDBACK, FEEDBACK_CAVEAT } from '../../core/scores/feedback.js';
+import {
+  describeCost,
+  formatDollars,
+  formatInterval,
+  formatNumber,
+  formatShare,
+} from '../../core/scores/format.js';
 import { belongsTo } from '../../core/scores/keys.js';
 import { countScores } from '../../core/scores/tally.js';
 import { rankReasons, type ReasonCode, REASONS } from '../../core/scores/unscored.js';
 import { ROUNDING, sum, wilsonInterval } from '../../core/stats/intervals.js';
 import { plural } from '../../core/support/text.js';
-import { floorTo, PERIOD_MS } from '../../core/support/time.js';
-import type { Rollup } from '../rollups/rollup.js';
+import { floorTo, formatUtc, PERIOD_MS } from '../../core/support/time.js';
+import { costPerCaseOf, feedbackOf, type Rollup, type TrafficSum } from '../rollups/rollup.js';
 import type { AlertEvent, AlertState } from './alert.js';
 import type { AlertCheck } from './checks.js';
 
@@ -43,21 +52,47 @@ export function takeReading(check: AlertCheck, hourly: Rollup[], now: number): A
           message: `No trace has arrived for over ${plural(check.window / PERIOD_MS.hour, 'hour')}. The app is idle or down, or has stopped exporting.`,
         };
   }
-  // An earlier version's scores are on another scale.
-  const current = rollups
-    .flatMap(({ tallies }) => tallies)
-    .filter(({ metric: name, version }) => name === check.scorer?.name && version === check.scorer.version);
-  const readings = aggregateTallies(current)
-    .filter((each) => belongsTo(each.metric, metric) || belongsTo(metric, each.metric))
-    .map((each) => (condition === 'threshold' ? readMean(check, each) : readCoverage(check, each)));
+  if (condition === 'spend') return readSpend(check, rollups, from);
+  const readings = aggregatesOf(check, rollups).map((each) =>
+    condition === 'threshold' ? readMean(check, each) : readCoverage(check, each),
+  );
   const [gravest] = (['bad', 'suspect', 'unsure', 'good'] as const).flatMap((finding) =>
     readings.filter((reading) => reading.finding === finding),
   );
   return gravest ?? { finding: 'unsure', message: `${metric} has no scores in the window.` };
 }
 
+function aggregatesOf({ scorer, subject: { metric = '' } }: AlertCheck, rollups: Rollup[]): Aggregate[] {
+  if (!scorer && metric === COST) return [costPerCaseOf(rollups) ?? []].flat();
+  if (!scorer) return feedbackOf(rollups).filter((each) => each.metric === feedbackNamed(metric));
+  // An earlier version's scores are on another scale.
+  const current = rollups
+    .flatMap(({ tallies }) => tallies)
+    .filter(({ metric: name, version }) => name === scorer.name && version === scorer.version);
+  return aggregateTallies(current).filter(
+    (each) => belongsTo(each.metric, metric) || belongsTo(metric, each.metric),
+  );
+}
+
+function readSpend({ max = Infinity }: AlertCheck, rollups: Rollup[], from: number): AlertReading {
+  const total = (field: TrafficSum): number => sum(rollups.map((rollup) => rollup[field]));
+  const spent = costOf(total('cost'), total('priced'), total('cases'));
+  if (spent.cost === null) {
+    return spent.unpriced > 0
+      ? {
+          finding: 'unsure',
+          message: `None of the ${plural(spent.unpriced, 'case')} in the window has a price.`,
+        }
+      : { finding: 'good', message: 'Nothing was spent in the window.' };
+  }
+  const seen = `Since ${formatUtc(from)}, its model calls have cost ${describeCost(spent)}`;
+  if (spent.cost <= max) return { finding: 'good', message: `${seen}.` };
+  const message = `${seen}, which is over ${formatDollars(max)}.`;
+  return { finding: 'bad', cause: 'app', message, evidence: { key: COST, worst: 'high' } };
+}
+
 function readMean(
-  { min = -Infinity, max = Infinity, minScores }: AlertCheck,
+  { min = -Infinity, max = Infinity, minScores, scorer }: AlertCheck,
   aggregate: Aggregate,
 ): AlertReading {
   const { metric: key, mean, interval, scored } = aggregate;
@@ -65,26 +100,33 @@ function readMean(
     return { finding: 'unsure', message: `${key} has under ${minScores} scores in the window.` };
   if (mean === null || !interval)
     return { finding: 'unsure', message: `${key} gives categories, which have no mean.` };
-  const seen = `${key} is ${formatNumber(mean)} (95% interval ${formatInterval(interval)}, ${plural(scored, 'score')})`;
+  const isFeedback = aggregate.source === 'feedback';
+  const isCost = !scorer && !isFeedback;
+  const seen = isCost
+    ? `A case costs ${formatDollars(mean)} (95% interval ${formatInterval(interval, formatDollars)}, ${plural(scored, 'case')}, ${aggregate.skipped} unpriced)`
+    : `${key} is ${formatNumber(mean)} (95% interval ${formatInterval(interval)}, ${plural(scored, 'score')})`;
+  const note = isFeedback
+    ? FEEDBACK_CAVEAT
+    : "These are scores of the app's results, not failures of the metric.";
   const slack = ROUNDING * Math.abs(mean);
   const low = interval[1] + slack < min;
   if (low || interval[0] - slack > max) {
     return {
       finding: 'bad',
       cause: 'app',
-      message: `${seen}, ${low ? `below ${min}` : `above ${max}`}. These are scores of the app's results, not failures of the metric.`,
-      evidence: { key, worst: low ? 'low' : 'high' },
+      message: `${seen}, ${low ? `below ${min}` : `above ${max}`}.${isCost ? '' : ` ${note}`}`,
+      evidence: { key: isFeedback ? `${FEEDBACK}/${key}` : key, worst: low ? 'low' : 'high' },
     };
   }
   return { finding: mean + slack >= min && mean - slack <= max ? 'good' : 'unsure', message: `${seen}.` };
 }
 
-function readCoverage({ min = 0, minScores }: AlertCheck, aggregate: Aggregate): AlertReading {
+function readCoverage({ min = 0, minScores, scorer }: AlertCheck, aggregate: Aggregate): AlertReading {
   const { metric: key, scored, pending, coverage, codes } = aggregate;
   const total = countScores(aggregate);
   if (total < minScores)
     return { finding: 'unsure', message: `${key} has under ${minScores} cases in the window.` };
-  const seen = `${key} scored ${scored} of ${plural(total, 'case')} (${formatShare(coverage)})`;
+  const seen = `${scorer ? `${key} scored` : 'There is a price for'} ${scored} of ${plural(total, 'case')} (${formatShare(coverage)})`;
   const surelyLow = (count: number): boolean => (wilsonInterval(count, total)?.[1] ?? 1) < min;
   if (!surelyLow(scored)) return { finding: coverage >= min ? 'good' : 'unsure', message: `${seen}.` };
 

@@ -1,12 +1,13 @@
-import type { CaseRecord } from '../../core/cases/record.js';
+import { COST, costScore } from '../../core/prices/cost.js';
 import { belongsTo, scoreKey } from '../../core/scores/keys.js';
-import { REASONS } from '../../core/scores/unscored.js';
 import { groupBy } from '../../core/support/collections.js';
 import { type Database, isConflict } from '../../platform/firestore/database.js';
 import type { Services } from '../../platform/services.js';
+import type { IndexedCase } from '../case-index/entry.js';
+import { openIndex, scanIndex } from '../case-index/read.js';
 import { readRollups } from '../rollups/store/rollups.js';
-import { matchingCases, type TraceFilter } from '../traces/filter.js';
-import { listRecords } from '../traces/store/records.js';
+import { byPlace, type Place } from '../traces/cursor.js';
+import { createMatcher, type TraceFilter } from '../traces/filter.js';
 import type { AlertEvent } from './alert.js';
 import { type AlertCheck, alertChecksOf } from './checks.js';
 import { deliverAlerts, isUndelivered } from './deliver.js';
@@ -75,33 +76,30 @@ async function decide(
 
 type Evidence = NonNullable<AlertReading['evidence']>;
 
-const TRACES_READ = 500;
 const TRACES_LINKED = 3;
 
-/** The worst among the window's newest traces. It is read once, when an alert fires. */
+/** The worst of the window. They are looked for once, when an alert fires. */
 export async function findWorstTraces(
   db: Database,
   window: Pick<TraceFilter, 'flow' | 'from'>,
   evidence: Evidence,
 ): Promise<string[]> {
-  const { worst } = evidence;
-  const state = worst === 'low' || worst === 'high' ? undefined : REASONS[worst].state;
-  const has = worst === 'flow-failed' ? 'error' : state === 'skipped' ? undefined : state;
-  const filter: TraceFilter = { ...window, origin: 'production', has };
-  const { records } = await listRecords(db, filter, { limit: TRACES_READ });
-  const ranked = records
-    .flatMap((record) =>
-      matchingCases(record, filter).flatMap((caseRecord) =>
-        badnessOf(caseRecord, evidence).map((badness) => ({ traceId: record.traceId, badness })),
-      ),
-    )
-    .sort((a, b) => b.badness - a.badness);
-  return [...new Set(ranked.map(({ traceId }) => traceId))].slice(0, TRACES_LINKED);
+  const match = createMatcher({ ...window, origin: 'production' });
+  let worst: Place[] = [];
+  await scanIndex(await openIndex(db), window, (entry) => {
+    const amounts = match(entry)?.flatMap((each) => badnessOf(each, evidence)) ?? [];
+    if (amounts.length === 0) return;
+    const badness = amounts.reduce((a, b) => Math.max(a, b));
+    worst = [...worst, { time: entry.time, traceId: entry.traceId, badness }]
+      .sort(byPlace)
+      .slice(0, TRACES_LINKED);
+  });
+  return worst.map(({ traceId }) => traceId);
 }
 
-function badnessOf({ scores }: CaseRecord, { key, worst }: Evidence): number[] {
-  return scores.flatMap((score) => {
-    if (!belongsTo(key, scoreKey(score))) return [];
+function badnessOf(each: IndexedCase, { key, worst }: Evidence): number[] {
+  const own = each.scores.filter((score) => belongsTo(key, scoreKey(score)));
+  return (own.length === 0 && key === COST ? [costScore(each)] : own).flatMap((score) => {
     if (worst !== 'low' && worst !== 'high') return score.code === worst ? 0 : [];
     if (score.value === undefined || typeof score.value === 'string') return [];
     return worst === 'high' ? Number(score.value) : -Number(score.value);

@@ -1,5 +1,5 @@
 import pRetry from 'p-retry';
-import { budgetHold, dayOf, PAUSED } from '../../core/judges/billing/budget.js';
+import { budgetHold, costOfPayment, dayOf, PAUSED } from '../../core/judges/billing/budget.js';
 import type { Account, Hold, Ledger } from '../../core/judges/billing/ledger.js';
 import type { BillingOptions } from '../../core/judges/billing/paid-calls.js';
 import { createJudging, type Judging } from '../../core/judges/judging.js';
@@ -29,8 +29,9 @@ export function storedLedger(services: Services, account: Account): Ledger {
     async record(id, payments) {
       const expireAt = Date.now() + Math.min(CACHE_MS, config.retention);
       const replies = payments.flatMap(({ reply }) => (reply ? replyWrite(db, reply, expireAt) : []));
+      const priced = payments.map((payment) => ({ ...payment, cost: costOfPayment(payment, config.prices) }));
       await Promise.all([
-        pRetry(() => addSpend(db, { id, account, payments }), WRITE_RETRIES),
+        pRetry(() => addSpend(db, { id, account, payments: priced }), WRITE_RETRIES),
         pRetry(() => commitInOrder(db, replies), WRITE_RETRIES),
       ]);
     },

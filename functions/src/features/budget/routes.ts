@@ -19,11 +19,16 @@ export const budgetRoutes = [
   route({
     endpoint: 'GET /api/v1/judging/spend',
     summary:
-      "Judges' calls and tokens for each day, today first, with the budgets and whether monitors are paused",
+      "Judges' calls, tokens and cost for each day, today first, with the budgets and whether monitors are paused",
     role: 'read',
     query: z.object({ days: z.coerce.number<number>().int().min(1).max(366).default(30) }),
     response: pausedSchema.extend({
-      budget: z.object({ monitorTokensPerDay: z.number(), runTokensPerDay: z.number() }),
+      budget: z.object({
+        monitorTokensPerDay: z.number(),
+        runTokensPerDay: z.number(),
+        monitorDollarsPerDay: z.number().optional(),
+        runDollarsPerDay: z.number().optional(),
+      }),
       days: z.array(dailySpendSchema),
     }),
     async handle({ query }, { config, db }) {

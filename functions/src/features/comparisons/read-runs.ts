@@ -26,11 +26,12 @@ export async function readComparedRun(db: Database, idOrName: string): Promise<C
   }
   const rows = [];
   for await (const page of readRunRows(db, run.id)) {
-    for (const { id, input, output, scores } of page) {
+    for (const { id, input, output, cost, scores } of page) {
       rows.push({
         id,
         input: fingerprint(input),
         output: fingerprint(output),
+        cost,
         scores: scores.map(withoutEvidence),
       });
     }

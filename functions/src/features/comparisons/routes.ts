@@ -31,6 +31,7 @@ export const compareRoute = route({
     baseline: runSchema,
     candidate: runSchema,
     metrics: z.array(metricComparisonSchema),
+    cost: metricComparisonSchema.optional().describe('Dollars a row, where both runs have costs.'),
     warnings: z.array(z.string()),
     /** The length of each list. */
     counts: z.record(listSchema, z.number()),
@@ -44,7 +45,7 @@ export const compareRoute = route({
       readComparedRun(db, query.baseline),
       readComparedRun(db, query.candidate),
     ]);
-    const { metrics, warnings, worse, better, scoredInOne, onlyBaseline, onlyCandidate } = compareRuns(
+    const { metrics, cost, warnings, worse, better, scoredInOne, onlyBaseline, onlyCandidate } = compareRuns(
       baseline,
       candidate,
       query.metric,
@@ -75,6 +76,7 @@ export const compareRoute = route({
       baseline: baseline.run,
       candidate: candidate.run,
       metrics,
+      cost,
       warnings,
       counts: {
         worse: worse.length,

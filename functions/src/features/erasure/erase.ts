@@ -3,6 +3,7 @@ import pMap from 'p-map';
 import { groupBy } from '../../core/support/collections.js';
 import type { Services } from '../../platform/services.js';
 import { eraseReplies } from '../budget/store/replies.js';
+import { mergeChanges } from '../case-index/merge.js';
 import { emptyRecord, type TraceRecord } from '../traces/record.js';
 import { removeFromBlock } from '../traces/store/blocks.js';
 import { listRecords } from '../traces/store/records.js';
@@ -10,8 +11,10 @@ import { updateEachRecord } from '../traces/store/update-records.js';
 
 /** Bounds one request. Whoever erases a user calls again while `more` is true. */
 const TRACES_PER_CALL = 500;
+/** What is not merged by then is left to the sweep. */
+const MERGE_MS = 30_000;
 
-/** Removes the traces from their blocks and from the judges' cache. Doing it twice does no harm. */
+/** Removes the traces from their blocks, the judges' cache and the case index. Doing it twice does no harm. */
 async function purge({ db }: Services, tombstones: TraceRecord[]): Promise<void> {
   const refs = tombstones.flatMap(({ traceId, blocks }) => blocks.map(([blockId]) => ({ blockId, traceId })));
   await pMap(
@@ -23,6 +26,8 @@ async function purge({ db }: Services, tombstones: TraceRecord[]): Promise<void>
     db,
     tombstones.map(({ traceId }) => traceId),
   );
+  // The commit of a tombstone outdates the trace's entries, but only a merge deletes them.
+  await mergeChanges(db, Date.now() + MERGE_MS);
 }
 
 /**

@@ -8,23 +8,26 @@ import { OTHER } from '../../core/scores/bounded-names.js';
 import { groupBy } from '../../core/support/collections.js';
 import { InputError } from '../../core/support/errors.js';
 import { canonicalJson } from '../../core/support/json.js';
-import { timeSchema } from '../../core/support/schemas.js';
 import { suggest } from '../../core/support/text.js';
 import type { Services } from '../../platform/services.js';
+import { indexRecords } from '../traces/build-index.js';
+import { checkFilter } from '../traces/check-filter.js';
+import { cursorSchema } from '../traces/cursor.js';
+import { traceFilterSchema } from '../traces/filter.js';
+import { findTraces, isFoundByTag } from '../traces/find.js';
 import { loadTraces } from '../traces/load.js';
 import { overflowCases } from '../traces/overflow.js';
-import type { TraceRecord } from '../traces/record.js';
-import { cursorSchema, listRecords } from '../traces/store/records.js';
+import { hasFeedback, type TraceRecord } from '../traces/record.js';
+import { listRecords } from '../traces/store/records.js';
 import { updateRecords } from '../traces/store/update-records.js';
 import { caseRecordsOf, withCases } from './advance.js';
 import { queueJudging } from './jobs.js';
 
-export const backfillRequestSchema = z.strictObject({
+export const backfillRequestSchema = traceFilterSchema.omit({ origin: true }).extend({
   /** A monitor's name. The default is all of them. */
   monitor: z.string().optional(),
-  flow: z.string().optional(),
-  from: timeSchema.optional(),
-  to: timeSchema.optional(),
+  /** False runs no metric. The cases still get the config's dimensions and prices. */
+  metrics: z.boolean().optional(),
   /** Also runs again the metrics whose scores are errored. */
   retryErrors: z.boolean().optional(),
   dryRun: z.boolean().optional(),
@@ -47,7 +50,10 @@ export type BackfillPage = z.infer<typeof backfillPageSchema>;
 function chooseMonitors(monitors: Monitor[], name: string | undefined): Monitor[] {
   const chosen = monitors.filter((monitor) => name === undefined || monitor.name === name);
   if (chosen.length > 0) return chosen;
-  if (name === undefined) throw new InputError("The server's config has no monitors to apply.");
+  if (name === undefined)
+    throw new InputError(
+      "The server's config has no monitors to apply. To apply only its dimensions and prices, add --no-metrics.",
+    );
   throw new InputError(
     `The server's config has no monitor "${name}". ${suggest(
       name,
@@ -80,16 +86,28 @@ function contentOf({ cases, overflow, others, namedFlows }: TraceRecord): string
   return canonicalJson({ sorted, overflow, namedFlows: others && namedFlows });
 }
 
+async function findPage(
+  services: Services,
+  { monitor, metrics, retryErrors, dryRun, limit, cursor, ...given }: BackfillRequest,
+): Promise<{ records: TraceRecord[]; nextCursor?: string }> {
+  const filter = await checkFilter(services, { ...given, origin: 'production' });
+  const request = { limit, cursor, withSpans: true };
+  if (isFoundByTag(filter)) {
+    const page = await listRecords(services.db, filter, request);
+    // This mends the index where it lacks a record, as after a restore from a backup.
+    if (!dryRun) await indexRecords(services.db, page);
+    return page;
+  }
+  const { traces, nextCursor, warnings } = await findTraces(services, filter, request);
+  if (warnings[0]) throw new InputError(warnings[0], 409);
+  return { records: traces.map(({ record }) => record), nextCursor };
+}
+
 /** Applies monitors to one page of stored traces. What is up to date is left alone, so a page may be repeated. */
 export async function backfillPage(services: Services, request: BackfillRequest): Promise<BackfillPage> {
   const { config, db } = services;
-  const { flow, from, to, limit, cursor } = request;
-  const monitors = chooseMonitors(config.monitors, request.monitor);
-  const page = await listRecords(
-    db,
-    { flow, from, to, origin: 'production' },
-    { limit, cursor, withSpans: true },
-  );
+  const monitors = request.metrics === false ? [] : chooseMonitors(config.monitors, request.monitor);
+  const page = await findPage(services, request);
 
   const loaded = new Set<string>();
   let jobs: ScoreJob[] = [];
@@ -114,7 +132,8 @@ export async function backfillPage(services: Services, request: BackfillRequest)
       const cases = withEarlierScores(caseRecordsOf(scored[index]), record);
       // A case that leaves the overflow would show another's scores as its own.
       const next = withCases(record, cases, services, { room: record.overflow && record.cases.length });
-      if (contentOf(next) !== contentOf(record)) changed.set(record.traceId, next);
+      const lacksFeedback = hasFeedback(record) && !record.feedbackCounted;
+      if (lacksFeedback || contentOf(next) !== contentOf(record)) changed.set(record.traceId, next);
     });
     return changed;
   }
@@ -137,7 +156,7 @@ export async function backfillPage(services: Services, request: BackfillRequest)
     traces,
     expired: traces - loaded.size,
     scores: jobs.length,
-    judging: estimateJudging(jobs),
+    judging: estimateJudging(jobs, config.prices),
     nextCursor: page.nextCursor,
   };
 }

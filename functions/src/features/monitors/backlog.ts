@@ -61,7 +61,7 @@ async function judgeWaits({ config, db }: Services): Promise<Wait[]> {
     }
     const message = `${subject}: the monitors' budget for ${today?.day} is spent.`;
     const advice =
-      'It renews at 00:00 UTC. If this happens daily, raise `budget.monitorTokensPerDay` or lower `sample`.';
+      "It renews at 00:00 UTC. If this happens daily, raise the monitors' limit in `budget`, or lower `sample`.";
     return [{ cause: 'budget', traces, message, advice }];
   }
   return Promise.all(

@@ -3,15 +3,17 @@ import { type CaseRecord, caseRecordSchema } from '../../core/cases/record.js';
 import { belongsTo, scoreKey, withoutAlias } from '../../core/scores/keys.js';
 import { type Review, reviewsOfCase } from '../../core/scores/review.js';
 import { findOwnReview, type Reviewer } from '../../core/scores/reviewer.js';
-import { groupBy } from '../../core/support/collections.js';
+import { chunk, groupBy } from '../../core/support/collections.js';
 import type { Database } from '../../platform/firestore/database.js';
-import { matchingCases, type TraceFilter } from '../traces/filter.js';
-import type { TraceRecord } from '../traces/record.js';
-import { drawRecords, listRecords } from '../traces/store/records.js';
+import { scanIndex } from '../case-index/read.js';
+import { readyIndex } from '../traces/build-index.js';
+import { createMatcher, type Matcher, matchRecord, type TraceFilter } from '../traces/filter.js';
+import { readRecords } from '../traces/store/records.js';
 import { isTied } from './consensus.js';
 
 const MAX_TRACES_READ = 2000;
-const NARROW_RANGE = 500;
+/** Enough that a small population is read whole, and its cases drawn from evenly. */
+const RECORDS_PER_READ = 100;
 
 export const reviewQueueSchema = z.object({
   cases: z.array(caseRecordSchema.extend({ traceId: z.string() })),
@@ -29,51 +31,57 @@ interface WantedReview {
   second?: Reviewer;
 }
 
-interface QueueRequest extends WantedReview, Pick<TraceFilter, 'flow' | 'release' | 'from' | 'to'> {
-  limit: number;
-}
+/** A random sample of the production cases that meet a filter and await a review. */
+export async function drawReviewQueue(
+  db: Database,
+  given: TraceFilter,
+  { limit, ...wanted }: WantedReview & { limit: number },
+): Promise<ReviewQueue> {
+  const { metric, second } = wanted;
+  const filter: TraceFilter = { ...given, origin: 'production' };
+  const matchFilter = createMatcher(filter);
+  const withInnerFlows = (metric ?? second ?? filter.flow ?? filter.failing) !== undefined;
+  // The index does not say who reviewed what, so the records have the last word.
+  const match: Matcher = (entry) =>
+    (second && !entry.has?.includes('reviewed') ? [] : matchFilter(entry))?.filter(
+      ({ outermost, scores }) => (outermost || withInnerFlows) && awaitsReview(scores, [], { metric }),
+    );
+  const { traceIds, more } = await drawTraces(db, filter, match);
 
-/** A random sample of the production cases that await a review. */
-export async function drawReviewQueue(db: Database, request: QueueRequest): Promise<ReviewQueue> {
-  const { flow, release, from, to, limit, second } = request;
-  const filter: TraceFilter = { flow, release, from, to, origin: 'production', has: second && 'reviewed' };
   const cases: ReviewQueue['cases'] = [];
-  let read = 0;
-  for await (const records of recordsToDraw(db, filter)) {
-    for (const record of records)
-      for (const caseRecord of awaitingCases(record, filter, request)) cases.push(caseRecord);
-    read += records.length;
-    // A hundred records at least, so that a small population is read whole and drawn from evenly.
-    if (read >= MAX_TRACES_READ || (cases.length >= limit && read >= 100)) break;
+  for (const some of chunk(traceIds, RECORDS_PER_READ)) {
+    if (cases.length >= limit) break;
+    for (const record of await readRecords(db, some)) {
+      for (const caseRecord of matchRecord(record, match) ?? []) {
+        const reviews = reviewsOfCase(record, caseRecord.spanId).filter(({ source }) => source === 'review');
+        if (awaitsReview(caseRecord.scores, reviews, wanted))
+          cases.push({ traceId: record.traceId, ...caseRecord });
+      }
+    }
   }
-  const shuffled = cases
-    .map((caseRecord) => ({ caseRecord, order: Math.random() }))
-    .sort((a, b) => a.order - b.order);
-  return {
-    cases: shuffled.slice(0, limit).map(({ caseRecord }) => caseRecord),
-    truncated: cases.length < limit && read >= MAX_TRACES_READ,
-  };
+  return { cases: shuffled(cases).slice(0, limit), truncated: cases.length < limit && more };
 }
 
-/** A draw over all traces would seldom hit a narrow range of time, but such a range can be read whole. */
-async function* recordsToDraw(db: Database, filter: TraceFilter): AsyncGenerator<TraceRecord[]> {
-  const timed = (filter.from ?? filter.to) !== undefined;
-  const page = timed ? await listRecords(db, filter, { limit: NARROW_RANGE }) : undefined;
-  if (page && !page.nextCursor) yield page.records;
-  else yield* drawRecords(db, filter);
+/** Traces in a random order. `more` says that they may not be all that match. */
+async function drawTraces(
+  db: Database,
+  filter: TraceFilter,
+  match: Matcher,
+): Promise<{ traceIds: string[]; more: boolean }> {
+  const index = await readyIndex(db, filter);
+  const found: string[] = [];
+  const share = await scanIndex(index, filter, (entry) => match(entry)?.length && found.push(entry.traceId), {
+    isEnough: () => found.length >= MAX_TRACES_READ,
+  });
+  const more = share < 1 || found.length > MAX_TRACES_READ || index.lacking !== undefined;
+  return { traceIds: shuffled(found).slice(0, MAX_TRACES_READ), more };
 }
 
-function awaitingCases(record: TraceRecord, filter: TraceFilter, wanted: WantedReview): ReviewQueue['cases'] {
-  const { from = -Infinity, to = Infinity } = filter;
-  const start = record.summary?.start ?? 0;
-  if (record.expireAt <= Date.now() || start < from || start >= to) return [];
-  const withInnerFlows = (wanted.metric ?? wanted.second ?? filter.flow) !== undefined;
-  return matchingCases(record, filter)
-    .filter(({ spanId, outermost, scores }) => {
-      const reviews = reviewsOfCase(record, spanId).filter(({ source }) => source === 'review');
-      return (outermost || withInnerFlows) && awaitsReview(scores, reviews, wanted);
-    })
-    .map((caseRecord) => ({ traceId: record.traceId, ...caseRecord }));
+function shuffled<T>(items: T[]): T[] {
+  return items
+    .map((item) => ({ item, order: Math.random() }))
+    .sort((a, b) => a.order - b.order)
+    .map(({ item }) => item);
 }
 
 /** Each name is reviewed apart: a review of `quality/tone` says nothing of `quality`, or of `quality/length`. */

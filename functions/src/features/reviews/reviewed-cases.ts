@@ -4,7 +4,7 @@ import { type Aggregate, aggregateRows } from '../../core/scores/aggregate.js';
 import { type Review, reviewSchema, reviewsOfCase } from '../../core/scores/review.js';
 import { groupBy } from '../../core/support/collections.js';
 import type { Database } from '../../platform/firestore/database.js';
-import { matchingCases, type TraceFilter } from '../traces/filter.js';
+import { createMatcher, matchRecord, type TraceFilter } from '../traces/filter.js';
 import type { TraceRecord } from '../traces/record.js';
 import { listRecords } from '../traces/store/records.js';
 
@@ -27,8 +27,9 @@ export async function listReviewedCases(
 ): Promise<{ cases: ReviewedCase[]; nextCursor?: string }> {
   const filter: TraceFilter = { flow, release, from, to, has: source === 'review' ? 'reviewed' : 'feedback' };
   const { records, nextCursor } = await listRecords(db, filter, page);
+  const match = createMatcher(filter);
   const casesOf = (record: TraceRecord): ReviewedCase[] =>
-    matchingCases(record, filter).map((caseRecord) => ({
+    (matchRecord(record, match) ?? []).map((caseRecord) => ({
       traceId: record.traceId,
       ...caseRecord,
       reviews: reviewsOfCase(record, caseRecord.spanId).filter((review) => review.source === source),

@@ -1,5 +1,9 @@
 import type { CaseRecord } from '../../core/cases/record.js';
-import { SUMS, type Tally, tallyFor, tallyScores } from '../../core/scores/tally.js';
+import { asCostAggregate, costScore } from '../../core/prices/cost.js';
+import { type Aggregate, aggregateTallies } from '../../core/scores/aggregate.js';
+import { asFeedback, FEEDBACK } from '../../core/scores/feedback.js';
+import { emptyTally, SUMS, type Tally, tallyFor, tallyScores } from '../../core/scores/tally.js';
+import { sum } from '../../core/stats/intervals.js';
 import { latencyBucket } from '../../core/stats/latency.js';
 import { addCount, groupBy } from '../../core/support/collections.js';
 import { floorTo, type Period, PERIOD_MS } from '../../core/support/time.js';
@@ -17,19 +21,32 @@ export interface RollupKey {
 /** An hour's rollup counts its cases by the minute too, and a day's by the hour, which puts releases in order. */
 export const SLOT_MS = { hour: 60_000, day: PERIOD_MS.hour } as const;
 
-const TRAFFIC = ['cases', 'monitored', 'errors', 'inputTokens', 'outputTokens'] as const;
+/** `cost` and its squares are summed over the cases that have one, which `priced` counts. */
+const NO_TRAFFIC = {
+  cases: 0,
+  monitored: 0,
+  errors: 0,
+  inputTokens: 0,
+  outputTokens: 0,
+  priced: 0,
+  cost: 0,
+  costSquares: 0,
+};
+export type TrafficSum = keyof typeof NO_TRAFFIC;
+
 /** Sums over production cases. Several rollups may share a key: add them up. */
-export interface Rollup extends RollupKey, Record<(typeof TRAFFIC)[number], number> {
+export interface Rollup extends RollupKey, Record<TrafficSum, number> {
   /** Cases by `latencyBucket`. */
   latency: Map<number, number>;
   /** Cases by the slot of the period in which they started, counted from 0. */
   starts: Map<number, number>;
   tallies: Tally[];
+  feedback: Tally[];
 }
 
 type ScoreId = [metric: string, name: string | null, version: string];
 type Counter =
-  | ['traffic', (typeof TRAFFIC)[number]]
+  | ['traffic', TrafficSum]
   | ['latency', number]
   | ['start', number]
   | ['score', ScoreId, (typeof SUMS)[number]]
@@ -51,14 +68,18 @@ export interface RollupPart {
 const SQUARES_SCALE = 2 ** -64;
 
 function countCases(cases: CaseRecord[], add: (counter: Counter, amount: number) => void): void {
-  const totals = { cases: cases.length, monitored: 0, errors: 0, inputTokens: 0, outputTokens: 0 };
-  for (const { monitored, error, inputTokens = 0, outputTokens = 0 } of cases) {
+  const totals = { ...NO_TRAFFIC, cases: cases.length };
+  for (const { monitored, error, inputTokens = 0, outputTokens = 0, cost } of cases) {
     totals.monitored += Number(monitored);
     totals.errors += Number(error !== undefined);
     totals.inputTokens += inputTokens;
     totals.outputTokens += outputTokens;
+    if (cost === undefined) continue;
+    totals.priced++;
+    totals.cost += cost;
+    totals.costSquares += cost ** 2 * SQUARES_SCALE;
   }
-  for (const field of TRAFFIC) add(['traffic', field], totals[field]);
+  for (const [field, amount] of Object.entries(totals)) add(['traffic', field as TrafficSum], amount);
   const latencies = cases.flatMap(({ latencyMs }) => latencyMs ?? []);
   for (const [bucket, within] of groupBy(latencies, latencyBucket)) add(['latency', bucket], within.length);
   for (const tally of tallyScores(cases.flatMap(({ scores }) => scores))) {
@@ -106,7 +127,7 @@ export function rollupChanges(removed: CaseRecord[], added: CaseRecord[]): Rollu
 }
 
 export function toRollup(key: RollupKey, counts: Counts): Rollup {
-  const traffic = { cases: 0, monitored: 0, errors: 0, inputTokens: 0, outputTokens: 0 };
+  const traffic = { ...NO_TRAFFIC };
   const latency = new Map<number, number>();
   const starts = new Map<number, number>();
   const tallies = new Map<string, Tally>();
@@ -122,5 +143,32 @@ export function toRollup(key: RollupKey, counts: Counts): Rollup {
       tallyOf(counter[1])[counter[2]] = amount / (counter[2] === 'sumOfSquares' ? SQUARES_SCALE : 1);
     else tallyOf(counter[1])[counter[0] === 'code' ? 'codes' : 'categories'].set(counter[2], amount);
   }
-  return { ...key, ...traffic, latency, starts, tallies: [...tallies.values()] };
+  traffic.costSquares /= SQUARES_SCALE;
+  const all = [...tallies.values()];
+  return {
+    ...key,
+    ...traffic,
+    latency,
+    starts,
+    tallies: all.filter(({ metric }) => metric !== FEEDBACK),
+    feedback: all.filter(({ metric }) => metric === FEEDBACK),
+  };
+}
+
+export function feedbackOf(rollups: Rollup[]): Aggregate[] {
+  const cases = sum(rollups.map((rollup) => rollup.cases));
+  return aggregateTallies(rollups.flatMap(({ feedback }) => feedback)).map((each) => asFeedback(each, cases));
+}
+
+/** The cost of one case, as the aggregate of a score. Undefined if there are no cases. */
+export function costPerCaseOf(rollups: Rollup[]): Aggregate | undefined {
+  const tallies = rollups.map(({ cases, priced, cost, costSquares }) => ({
+    ...emptyTally(costScore({})),
+    scored: priced,
+    numbers: priced,
+    skipped: cases - priced,
+    sum: cost,
+    sumOfSquares: costSquares,
+  }));
+  return aggregateTallies(tallies).map(asCostAggregate)[0];
 }

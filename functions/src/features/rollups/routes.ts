@@ -3,6 +3,7 @@ import type { Config } from '../../config/config.js';
 import { capName } from '../../core/cases/record.js';
 import { aggregateSchema, aggregateTallies, withinRanges } from '../../core/scores/aggregate.js';
 import { OTHER } from '../../core/scores/bounded-names.js';
+import { FEEDBACK_CAVEAT } from '../../core/scores/feedback.js';
 import { InputError } from '../../core/support/errors.js';
 import { timeSchema } from '../../core/support/schemas.js';
 import { ceilTo, checkRange, floorTo, PERIOD_MS } from '../../core/support/time.js';
@@ -10,7 +11,7 @@ import { route } from '../../platform/http/route.js';
 import { warningsOf } from './bounds.js';
 import { placeReleases, refineSlots, slotsOf } from './release-order.js';
 import { withChanges } from './releases.js';
-import type { Rollup } from './rollup.js';
+import { feedbackOf, type Rollup } from './rollup.js';
 import { inOrder, seriesSchema, toSeries, withMonitors } from './series.js';
 import { readCoveringRollups, readRollups, type RollupRange } from './store/rollups.js';
 
@@ -48,6 +49,7 @@ export const summaryRoute = route({
     /** Cases that a monitor covers, sampled or not. */
     cases: z.number(),
     metrics: z.array(aggregateSchema),
+    feedback: z.array(aggregateSchema).describe(FEEDBACK_CAVEAT),
     warnings: warningsSchema,
   }),
   async handle({ query }, { config, db }) {
@@ -64,6 +66,7 @@ export const summaryRoute = route({
         aggregateTallies(rollups.flatMap(({ tallies }) => tallies)),
         config.catalogue.list(),
       ),
+      feedback: feedbackOf(rollups),
       warnings,
     };
   },
@@ -74,7 +77,7 @@ const MAX_POINTS = 750;
 
 export const seriesRoute = route({
   endpoint: 'GET /api/v1/series',
-  summary: 'Production scores, errors, latency and tokens by UTC hour or day',
+  summary: 'Production scores, feedback, errors, latency, tokens and cost by UTC hour or day',
   role: 'read',
   query: z.strictObject({
     period: z.enum(['hour', 'day']).default('hour'),

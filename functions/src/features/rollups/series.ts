@@ -1,17 +1,19 @@
 import { z } from 'zod';
 import { type Monitor, watchesFlow } from '../../core/monitors/monitor.js';
+import { costOf, costSchema } from '../../core/prices/cost.js';
 import {
   aggregateSchema,
   aggregateTallies,
   type MetricRanges,
   withinRanges,
 } from '../../core/scores/aggregate.js';
+import { FEEDBACK_CAVEAT } from '../../core/scores/feedback.js';
 import { intervalSchema, sum, wilsonInterval } from '../../core/stats/intervals.js';
 import { latencyPercentiles, percentilesSchema } from '../../core/stats/latency.js';
 import { addCount, groupBy } from '../../core/support/collections.js';
 import { type ReleasePlace, releasePlaceSchema } from './release-order.js';
 import { releaseChangeSchema } from './releases.js';
-import type { Rollup } from './rollup.js';
+import { costPerCaseOf, feedbackOf, type Rollup, type TrafficSum } from './rollup.js';
 
 const trafficSchema = z.object({
   /** All production cases, monitored or not. */
@@ -24,7 +26,10 @@ const trafficSchema = z.object({
   latencyMs: percentilesSchema.nullable(),
   inputTokens: z.number(),
   outputTokens: z.number(),
+  ...costSchema.shape,
+  costPerCase: aggregateSchema.optional(),
   metrics: z.array(aggregateSchema),
+  feedback: z.array(aggregateSchema).describe(FEEDBACK_CAVEAT),
 });
 export type Traffic = z.infer<typeof trafficSchema>;
 
@@ -47,8 +52,7 @@ export type Series = z.infer<typeof seriesSchema>;
 /** Across flows, only outermost ones count as traffic: an inner flow's time, tokens and errors are also theirs. */
 function trafficOf(rollups: Rollup[], acrossFlows: boolean, ranges: MetricRanges): Traffic {
   const counted = rollups.filter(({ outermost }) => outermost || !acrossFlows);
-  const total = (field: 'cases' | 'monitored' | 'errors' | 'inputTokens' | 'outputTokens'): number =>
-    sum(counted.map((rollup) => rollup[field]));
+  const total = (field: TrafficSum): number => sum(counted.map((rollup) => rollup[field]));
   const latency = new Map<number, number>();
   for (const rollup of counted) {
     for (const [bucket, count] of rollup.latency) addCount(latency, bucket, count);
@@ -63,7 +67,10 @@ function trafficOf(rollups: Rollup[], acrossFlows: boolean, ranges: MetricRanges
     latencyMs: latencyPercentiles(latency),
     inputTokens: total('inputTokens'),
     outputTokens: total('outputTokens'),
+    ...costOf(total('cost'), total('priced'), cases),
+    costPerCase: costPerCaseOf(counted),
     metrics: withinRanges(aggregateTallies(rollups.flatMap(({ tallies }) => tallies)), ranges),
+    feedback: feedbackOf(rollups),
   };
 }
 

@@ -1,5 +1,6 @@
 // The figures that a run has when a pass ends.
 import { isDeepStrictEqual } from 'node:util';
+import { costOfRows } from '../../core/prices/cost.js';
 import type { Work } from '../../core/runs/evaluation.js';
 import { logMetrics, type Logs } from '../../core/runs/logged.js';
 import type { Run, RunRow } from '../../core/runs/run.js';
@@ -14,8 +15,8 @@ import { ended } from './lifecycle.js';
 import { deleteReplacedPages, readRunRows } from './store/shards.js';
 
 /** Enough of a row to count it. */
-function outline({ id, error, scores }: RunRow): RunRow {
-  return { id, error, scores: scores.map(withoutEvidence) };
+function outline({ id, error, cost, scores }: RunRow): RunRow {
+  return { id, error, cost, scores: scores.map(withoutEvidence) };
 }
 
 async function withFigures(db: Database, run: Run, work?: Work): Promise<Run> {
@@ -33,6 +34,7 @@ async function withFigures(db: Database, run: Run, work?: Work): Promise<Run> {
     rowsDone: rows.length,
     rowsFailed: rows.filter(({ error }) => error !== undefined).length,
     aggregates,
+    ...costOfRows(rows),
     warnings: [...new Set([...run.warnings, ...scoreNameWarnings(aggregates)])],
   };
 }

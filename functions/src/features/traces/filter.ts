@@ -1,39 +1,39 @@
 import type { z } from 'zod';
 import { capName, type CaseRecord } from '../../core/cases/record.js';
-import { filterTextSchema } from '../../core/datasets/selection.js';
-import { OTHER } from '../../core/scores/bounded-names.js';
+import { filterTextSchema } from '../../core/filters/filter.js';
 import { scoreKey } from '../../core/scores/keys.js';
 import { reviewsOfCase } from '../../core/scores/review.js';
 import { timeSchema } from '../../core/support/schemas.js';
-import { asCounted } from '../rollups/bounds.js';
+import type { IndexedCase, IndexEntry } from '../case-index/entry.js';
+import { type Condition, meetsCondition } from './conditions.js';
+import { entryOf, HAS_REVIEW } from './index-entry.js';
 import type { TraceRecord } from './record.js';
 
 export const traceFilterSchema = filterTextSchema.extend({
   from: timeSchema.optional(),
   to: timeSchema.optional(),
 });
-export type TraceFilter = z.output<typeof traceFilterSchema>;
+export type GivenFilter = z.output<typeof traceFilterSchema>;
 
-/** The rarest first, since only one of them can be looked up in the index. */
+/** A filter whose names `checkFilter` has looked up. */
+export interface TraceFilter extends Omit<GivenFilter, 'where'> {
+  where?: undefined;
+  conditions?: Condition[];
+  /** Only these traces. The sweep parks a trace without telling the index, so the parked ones are listed here. */
+  traceIds?: ReadonlySet<string>;
+}
+
+/** The rarest first, since Firestore can look records up by only one of them. */
 const TAGGED = ['sessionId', 'userId', 'label', 'failing', 'has', 'release', 'flow', 'origin'] as const;
-
+const NAMED = ['flow', 'origin', 'sessionId', 'userId', 'label', 'release'] as const;
 const EVERY_TRACE = 'all';
-const HAS_REVIEW = { review: 'reviewed', feedback: 'feedback' } as const;
 
-function tagsOfCase(caseRecord: CaseRecord, record: TraceRecord): string[] {
-  const tags = [`flow:${caseRecord.flow}`, `origin:${caseRecord.origin}`];
-  for (const field of ['sessionId', 'userId', 'label', 'release'] as const) {
-    if (caseRecord[field] !== undefined) tags.push(`${field}:${caseRecord[field]}`);
-  }
-  // A chart of `(other)` leads to its traces.
-  const [counted = caseRecord] = asCounted([caseRecord], record.others);
-  if (counted.flow === OTHER) tags.push(`flow:${OTHER}`);
-  if (counted.release === OTHER) tags.push(`release:${OTHER}`);
-  for (const score of counted.scores)
-    if (score.name === OTHER && score.passed === false) tags.push(`failing:${capName(scoreKey(score))}`);
-  if (caseRecord.error !== undefined) tags.push('has:error');
-  for (const { source } of record.reviews ?? []) tags.push(`has:${HAS_REVIEW[source]}`);
-  for (const score of caseRecord.scores) {
+function tagsOfCase(each: IndexedCase, entry: IndexEntry): string[] {
+  const tags = [...(each.otherTags ?? [])];
+  for (const field of NAMED) if (each[field] !== undefined) tags.push(`${field}:${each[field]}`);
+  if (each.failed) tags.push('has:error');
+  for (const kind of entry.has ?? []) tags.push(`has:${kind}`);
+  for (const score of each.scores) {
     if (score.state === 'errored' || score.state === 'pending') tags.push(`has:${score.state}`);
     if (score.passed === false)
       tags.push(`failing:${capName(score.metric)}`, `failing:${capName(scoreKey(score))}`);
@@ -41,40 +41,62 @@ function tagsOfCase(caseRecord: CaseRecord, record: TraceRecord): string[] {
   return tags;
 }
 
-function tagsOfFilter(filter: TraceFilter): string[] {
-  return TAGGED.flatMap((field) =>
-    filter[field] === undefined ? [] : [`${field}:${capName(filter[field])}`],
-  );
+export function tagsOfFilter(filter: TraceFilter): string[] {
+  const has = filter.has === 'incomplete' || filter.has === 'parked' ? undefined : filter.has;
+  return TAGGED.flatMap((field) => {
+    const value = field === 'has' ? has : filter[field];
+    return value === undefined ? [] : [`${field}:${capName(value)}`];
+  });
 }
 
 /** What a record can be looked up by. One without tags is in no list. */
 export function tagsOf(record: TraceRecord): string[] {
-  if (!record.summary?.llm || record.erased) return [];
-  return [...new Set([EVERY_TRACE, ...record.cases.flatMap((caseRecord) => tagsOfCase(caseRecord, record))])];
+  const entry = entryOf(record);
+  return entry ? [...new Set([EVERY_TRACE, ...entry.cases.flatMap((each) => tagsOfCase(each, entry))])] : [];
 }
 
 export function lookupTag(filter: TraceFilter): string {
   return tagsOfFilter(filter)[0] ?? EVERY_TRACE;
 }
 
-/** The cases that meet the filter, times aside: those apply to the trace's start. */
-export function matchingCases(record: TraceRecord, filter: TraceFilter): CaseRecord[] {
+/** Gives the cases of a trace that meet a filter, or undefined if the trace does not. It leaves `q` to the search. */
+export type Matcher = (entry: IndexEntry) => IndexedCase[] | undefined;
+
+export function createMatcher(filter: TraceFilter): Matcher {
+  const { conditions = [], traceIds, has, from = -Infinity, to = Infinity } = filter;
   const wanted = tagsOfFilter(filter);
-  return record.cases.filter((caseRecord) => {
-    const tags = tagsOfCase(caseRecord, record);
+  const names = NAMED.flatMap((field) =>
+    filter[field] === undefined ? [] : { field, value: capName(filter[field]) },
+  );
+  function hasTags(each: IndexedCase, entry: IndexEntry): boolean {
+    // Most filters name a flow and an origin alone, and a million cases are much quicker compared than tagged.
+    if (names.length === wanted.length && !each.otherTags)
+      return names.every(({ field, value }) => each[field] === value);
+    const tags = tagsOfCase(each, entry);
     return wanted.every((tag) => tags.includes(tag));
-  });
+  }
+  return (entry) => {
+    if (entry.time < from || entry.time >= to || traceIds?.has(entry.traceId) === false) return undefined;
+    if (has === 'incomplete' && entry.status !== 'incomplete') return undefined;
+    const cases = entry.cases.filter(
+      (each) => hasTags(each, entry) && conditions.every((condition) => meetsCondition(each, condition)),
+    );
+    return cases.length > 0 || wanted.length + conditions.length === 0 ? cases : undefined;
+  };
 }
 
-export function matches(record: TraceRecord, filter: TraceFilter): boolean {
-  return lookupTag(filter) === EVERY_TRACE || matchingCases(record, filter).length > 0;
+/** The cases of a record that meet the filter, or undefined if the trace does not. */
+export function matchRecord(record: TraceRecord, match: Matcher): CaseRecord[] | undefined {
+  const entry = entryOf(record);
+  const matching = entry && match(entry);
+  const spanIds = new Set(matching?.map(({ spanId }) => spanId));
+  return matching && record.cases.filter(({ spanId }) => spanIds.has(spanId));
 }
 
-/** The cases to show for a filter. A review tags its whole trace, but it is the reviewed case that was sought. */
-export function casesToShow(record: TraceRecord, filter: TraceFilter): CaseRecord[] {
-  const cases = matchingCases(record, filter);
+/** Of the cases that match, those to show. A review tags its whole trace, but it is the reviewed case that was sought. */
+export function casesToShow(record: TraceRecord, cases: CaseRecord[], { has }: TraceFilter): CaseRecord[] {
   const reviewed = cases.filter(({ spanId }) =>
-    reviewsOfCase(record, spanId).some(({ source }) => HAS_REVIEW[source] === filter.has),
+    reviewsOfCase(record, spanId).some(({ source }) => HAS_REVIEW[source] === has),
   );
   return reviewed.length > 0 ? reviewed : cases;
 }

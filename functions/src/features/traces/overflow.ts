@@ -18,14 +18,14 @@ function tooLarge({ metric, version }: Score): Score {
 
 /** What rollups count of a case. No judge will come back to it. */
 function countable(caseRecord: CaseRecord): CaseRecord {
-  const { flow, release, outermost, origin, start, monitored, latencyMs, inputTokens, outputTokens } =
+  const { flow, release, outermost, origin, start, monitored, latencyMs, inputTokens, outputTokens, cost } =
     caseRecord;
   const scores = caseRecord.scores
     .map((score) => (score.state === 'pending' ? tooLarge(score) : withoutEvidence(score)))
     .sort((a, b) => (scoreKey(a) < scoreKey(b) ? -1 : 1));
   const error = caseRecord.error === undefined ? undefined : '';
   const place = { spanId: '', flow, release, outermost, origin, start };
-  return { ...place, error, latencyMs, inputTokens, outputTokens, preview: {}, monitored, scores };
+  return { ...place, error, latencyMs, inputTokens, outputTokens, cost, preview: {}, monitored, scores };
 }
 
 function withoutValues(caseRecord: CaseRecord): CaseRecord {
@@ -48,7 +48,7 @@ function isNumber(value: unknown): value is number {
 function toGroups(cases: CaseRecord[]): CaseGroup[] {
   const sharedOf = ({ latencyMs, inputTokens, outputTokens, ...rest }: CaseRecord): string => {
     const scores = rest.scores.map((score) => (isNumber(score.value) ? { ...score, value: 0 } : score));
-    return JSON.stringify({ ...rest, start: floorTo('hour', rest.start), scores });
+    return JSON.stringify({ ...rest, start: floorTo('hour', rest.start), cost: rest.cost && 1, scores });
   };
   return [...groupBy(cases, sharedOf)].map(([shared, alike]) => ({
     like: {
@@ -56,6 +56,7 @@ function toGroups(cases: CaseRecord[]): CaseGroup[] {
       start: alike[0]?.start ?? 0,
       inputTokens: sum(alike.map(({ inputTokens = 0 }) => inputTokens)),
       outputTokens: sum(alike.map(({ outputTokens = 0 }) => outputTokens)),
+      cost: alike[0]?.cost && sum(alike.map(({ cost = 0 }) => cost)) / alike.length,
     },
     cases: alike.length,
     latencies: [

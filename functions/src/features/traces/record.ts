@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { CaseRecord } from '../../core/cases/record.js';
-import type { Review } from '../../core/scores/review.js';
+import { feedbackScores } from '../../core/scores/feedback.js';
+import { type Review, reviewsOfCase } from '../../core/scores/review.js';
 import type { Score } from '../../core/scores/score.js';
 import { TRACE_ID_PATTERN } from '../../core/support/field-limits.js';
 import { PERIOD_MS } from '../../core/support/time.js';
@@ -26,7 +27,7 @@ export type BlockRef = [id: string, receivedAt: number, bytes: number];
 
 /** Cases that rollups count alike, apart from these numbers. */
 export interface CaseGroup {
-  /** What they share. It has the tokens of them all. */
+  /** What they share. It has the tokens of them all, and their mean cost. */
   like: CaseRecord;
   cases: number;
   /** One latency from each of the rollups' buckets, and how many cases fall into that. */
@@ -52,6 +53,8 @@ export interface TraceRecord {
   /** Marks of its names that were counted as `(other)`, so that a change takes back what was added. */
   others?: string[];
   reviews?: Review[];
+  /** The rollups hold its feedback. Version 0.1.0 left that out of them, so there is then nothing to take back. */
+  feedbackCounted?: true;
   /** How often it has been extracted, and how many blocks it had the last time. */
   extracted: { times: number; blocks: number };
   /** When it must be extracted again: for blocks that were put off, or to settle it. */
@@ -83,6 +86,26 @@ export function bytesOfSpans({ blocks }: TraceRecord): number {
 /** When a trace arrived, if it claims to have started over a day later. Lists go by this, or it would top them for good. */
 export function arrivalIfMisdated({ summary, blocks: [first] }: TraceRecord): number | undefined {
   return summary && first && summary.start > first[1] + PERIOD_MS.day ? first[1] : undefined;
+}
+
+/** The time by which a trace is listed. Undefined for one that is in no list. */
+export function listedTime(record: TraceRecord): number | undefined {
+  return record.summary?.llm && !record.erased
+    ? (arrivalIfMisdated(record) ?? record.summary.start)
+    : undefined;
+}
+
+export function hasFeedback({ reviews = [] }: TraceRecord): boolean {
+  return reviews.some(({ source }) => source === 'feedback');
+}
+
+/** A record's cases, with users' feedback among their scores. */
+export function casesWithFeedback(record: TraceRecord): CaseRecord[] {
+  if (!hasFeedback(record)) return record.cases;
+  return record.cases.map((each) => ({
+    ...each,
+    scores: [...each.scores, ...feedbackScores(reviewsOfCase(record, each.spanId))],
+  }));
 }
 
 /** A record's cases as people see them. Nothing more is tried for a parked one, so its scores must not seem to be on their way. */

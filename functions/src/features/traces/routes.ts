@@ -1,57 +1,16 @@
 import { z } from 'zod';
-import { caseRecordSchema } from '../../core/cases/record.js';
 import { toTraceData, traceDataSchema } from '../../core/genkit/trace-data.js';
 import { route } from '../../platform/http/route.js';
-import { checkFilter } from './check-filter.js';
-import { casesToShow, traceFilterSchema } from './filter.js';
+import { cursorSchema } from './cursor.js';
+import { listRoute } from './list.js';
 import { findTrace } from './load.js';
-import { arrivalIfMisdated, shownCases, traceParams, traceSummarySchema } from './record.js';
-import { cursorSchema, listRecords } from './store/records.js';
+import { traceParams } from './record.js';
+import { listRecords } from './store/records.js';
 import { readTraces } from './store/spans.js';
 import { traceViewSchema, viewTrace } from './view.js';
 
-const listedTraceSchema = traceSummarySchema.extend({
-  traceId: z.string(),
-  cases: z.array(caseRecordSchema).describe('All of them, outermost first, whatever the filter.'),
-  matching: z.array(z.string()).describe('The `spanId` of each case that meets the filter.'),
-  arrivedAt: z
-    .number()
-    .optional()
-    .describe('Where `start` lies over a day after it. The list then goes by this.'),
-});
-
 export const traceRoutes = [
-  route({
-    endpoint: 'GET /api/v1/traces',
-    summary: 'Lists traces that have LLM work, newest first',
-    role: 'read',
-    query: traceFilterSchema.extend({
-      limit: z.coerce.number().int().min(1).max(500).default(50),
-      cursor: cursorSchema.optional(),
-    }),
-    response: z.object({
-      traces: z.array(listedTraceSchema),
-      nextCursor: z.string().optional(),
-    }),
-    async handle({ query }, services) {
-      const filter = await checkFilter(services, query);
-      const { records, nextCursor } = await listRecords(services.db, filter, query);
-      const traces = records.flatMap((record) => {
-        const { traceId, summary } = record;
-        if (!summary) return [];
-        const { llm, ...shown } = summary;
-        const matching = casesToShow(record, filter).map(({ spanId }) => spanId);
-        return {
-          traceId,
-          ...shown,
-          cases: shownCases(record),
-          matching,
-          arrivedAt: arrivalIfMisdated(record),
-        };
-      });
-      return { traces, nextCursor };
-    },
-  }),
+  listRoute,
   route({
     endpoint: 'GET /api/v1/traces/:traceId',
     summary: "A trace's spans, cases and scores",

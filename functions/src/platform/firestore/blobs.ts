@@ -17,6 +17,10 @@ export function compress(text: Buffer): Buffer {
   return brotliCompressSync(text, BROTLI);
 }
 
+export function decompress(data: Buffer): Buffer {
+  return brotliDecompressSync(data, { chunkSize: Math.min(data.length * 16 + 64, 2 ** 20) });
+}
+
 /**
  * Stores compressed text of any size in the document `head`, beside `fields`. What does not fit goes into its
  * `parts`, which come first, so that `commitInOrder` never shows a head without them.
@@ -41,8 +45,7 @@ export async function readBlob(head: DocumentSnapshot): Promise<Buffer | undefin
   const refs = partRefs(head.ref, head.get('parts') as number);
   const documents = [head, ...(refs.length > 0 ? await head.ref.firestore.getAll(...refs) : [])];
   if (documents.some((document) => !document.exists)) return undefined;
-  const data = Buffer.concat(documents.map((document) => document.get('data') as Buffer));
-  return brotliDecompressSync(data, { chunkSize: Math.min(data.length * 16 + 64, 2 ** 20) });
+  return decompress(Buffer.concat(documents.map((document) => document.get('data') as Buffer)));
 }
 
 /** For `commitInOrder`. The head goes last, so that the parts can still be found after a failure. */

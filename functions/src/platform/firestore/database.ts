@@ -4,6 +4,7 @@ import {
   type DocumentSnapshot,
   Firestore,
   type Query,
+  type Timestamp,
   type WriteBatch,
 } from '@google-cloud/firestore';
 import pRetry from 'p-retry';
@@ -32,6 +33,11 @@ export const WRITE_RETRIES = { retries: 5, minTimeout: 50, randomize: true };
 
 export function openDatabase(databaseId: string, projectId?: string): Database {
   return new Firestore({ databaseId, projectId, ignoreUndefinedProperties: true });
+}
+
+/** Firestore orders its commits by the microsecond. */
+export function microsOf({ seconds, nanoseconds }: Timestamp): number {
+  return seconds * 1e6 + Math.floor(nanoseconds / 1000);
 }
 
 /** All of the writes happen, or none. */

@@ -115,15 +115,15 @@ function Comparison({
   const change = (values: View): void => setView({ ...pair, offset: undefined, ...values });
   return (
     <Loaded query={query}>
-      {({ metrics, warnings, counts, rows }) => (
+      {({ metrics, cost, warnings, counts, rows }) => (
         <>
           <Warnings warnings={warnings} />
-          {metrics.length > 0 && (
+          {(metrics.length > 0 || cost) && (
             <Section
               title="Verdicts"
               aside="Unclear means that the rows cannot tell, not that the runs are equal."
             >
-              <Verdicts metrics={metrics} />
+              <Verdicts metrics={metrics} cost={cost} />
             </Section>
           )}
           <Section

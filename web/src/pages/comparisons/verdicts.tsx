@@ -43,6 +43,7 @@ function Difference({
 const COLUMNS: Column<MetricComparison>[] = [
   {
     header: 'Metric',
+    width: 190,
     cell: ({ metric, direction, on }) => (
       <>
         <strong>{metric}</strong>
@@ -52,7 +53,7 @@ const COLUMNS: Column<MetricComparison>[] = [
   },
   {
     header: 'Verdict',
-    width: 156,
+    width: 124,
     onCard: 'half',
     cell: ({ verdict, direction, adjustedP }) => (
       <>
@@ -63,15 +64,14 @@ const COLUMNS: Column<MetricComparison>[] = [
   },
   {
     header: 'Difference',
-    width: 200,
     onCard: 'half',
     cell: (comparison) => <Difference comparison={comparison} />,
   },
-  { header: 'Baseline', width: 200, onCard: 'half', cell: ({ baseline }) => sideOf(baseline) },
-  { header: 'Candidate', width: 200, onCard: 'half', cell: ({ candidate }) => sideOf(candidate) },
+  { header: 'Baseline', onCard: 'half', cell: ({ baseline }) => sideOf(baseline) },
+  { header: 'Candidate', onCard: 'half', cell: ({ candidate }) => sideOf(candidate) },
   {
     header: 'Rows',
-    width: 104,
+    width: 100,
     cell: ({ worsened, improved, lost, gained }) => (
       <div className="small">
         <p>{formatCount(worsened)} worse</p>
@@ -84,8 +84,15 @@ const COLUMNS: Column<MetricComparison>[] = [
   },
 ];
 
-export function Verdicts({ metrics }: { metrics: MetricComparison[] }): ReactNode {
+export function Verdicts({
+  metrics,
+  cost,
+}: {
+  metrics: MetricComparison[];
+  cost?: MetricComparison;
+}): ReactNode {
   const sorted = metrics.toSorted((a, b) => ORDER.indexOf(a.verdict) - ORDER.indexOf(b.verdict));
+  if (cost) sorted.push({ ...cost, metric: 'Cost of a row, in dollars' });
   return (
     <>
       <div className="verdicts">

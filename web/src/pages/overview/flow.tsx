@@ -1,4 +1,6 @@
+import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
+import { FEEDBACK_PREFIX } from '../../../../functions/src/core/scores/feedback.js';
 import { formatShare } from '../../../../functions/src/core/scores/format.js';
 import { plural } from '../../../../functions/src/core/support/text.js';
 import type { FlowSeries } from '../../api/answers.js';
@@ -56,9 +58,19 @@ export function Flow({
           {series.total.metrics.map((total) => (
             <MetricCard key={total.metric} total={total} metric={findMetric(total.metric)} {...chart} />
           ))}
+          {series.total.feedback.map((total) => (
+            <MetricCard key={FEEDBACK_PREFIX + total.metric} total={total} {...chart} />
+          ))}
         </div>
       </Section>
-      <Section title="Traffic">
+      <Section
+        title="Traffic"
+        aside={
+          <Link to="/breakdown" search={{ flow, from: traces.from }}>
+            Break it down by model, user or a dimension
+          </Link>
+        }
+      >
         <Traffic {...chart} />
       </Section>
       {releases.some(({ release }) => release) && (

@@ -1,4 +1,5 @@
 import type { Aggregate } from '../../../../functions/src/core/scores/aggregate.js';
+import { FEEDBACK_PREFIX } from '../../../../functions/src/core/scores/feedback.js';
 import { type Period, PERIOD_MS } from '../../../../functions/src/core/support/time.js';
 import { toIso } from '../../lib/format.js';
 import type { View } from '../../lib/view.js';
@@ -8,6 +9,7 @@ export function tracesOfPeriod(flow: string, start: number, period: Period): Vie
 }
 
 /** The cases that failed the metric where any did, and the worst first in any case. */
-export function evidenceOf({ metric, passRate }: Aggregate): View {
-  return { worst: metric, failing: passRate?.failed ? metric : undefined };
+export function evidenceOf({ metric, passRate, source }: Aggregate): View {
+  if (source) return { sort: FEEDBACK_PREFIX + metric, where: `${FEEDBACK_PREFIX}${metric}!=` };
+  return { sort: metric, failing: passRate?.failed ? metric : undefined };
 }

@@ -2,6 +2,7 @@ import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import type { MetricDescription } from '../../../../functions/src/core/metrics/description.js';
 import type { Aggregate } from '../../../../functions/src/core/scores/aggregate.js';
+import { FEEDBACK_CAVEAT } from '../../../../functions/src/core/scores/feedback.js';
 import type { FlowSeries } from '../../api/answers.js';
 import { CategoryShares } from '../../charts/distribution.js';
 import { TimeChart } from '../../charts/time-chart.js';
@@ -46,15 +47,17 @@ export function MetricCard({
   markers,
 }: FlowChart & { total: Aggregate; metric?: MetricDescription }): ReactNode {
   const format = meanFormat(total.kind);
-  const periods = series.points.flatMap(({ start, metrics }) =>
-    metrics.filter((each) => each.metric === total.metric).map((each) => ({ ...each, start })),
+  const periods = series.points.flatMap(({ start, metrics, feedback }) =>
+    (total.source ? feedback : metrics)
+      .filter((each) => each.metric === total.metric)
+      .map((each) => ({ ...each, start })),
   );
   const latest = periods.at(-1);
   const points = periods.map((each): ChartPoint => ({
     start: each.start,
     value: each.mean,
     interval: each.interval,
-    coverage: each.coverage,
+    coverage: each.source ? undefined : each.coverage,
     lines: [
       each.mean === null ? 'No scores' : `${format(each.mean)} (${describeInterval(each)})`,
       describeCounts(each),
@@ -68,8 +71,8 @@ export function MetricCard({
       <div className="row apart">
         <h3>
           <Link
-            to="/metrics"
-            search={{ metric: metric?.name ?? total.metric }}
+            to={total.source ? '/traces' : '/metrics'}
+            search={total.source ? { flow, ...evidenceOf(total) } : { metric: metric?.name ?? total.metric }}
             className="opener"
             title={metric?.description}
           >
@@ -77,6 +80,7 @@ export function MetricCard({
           </Link>
         </h3>
         {metric && total.mean !== null && <span className="muted small">{metric.direction} is better</span>}
+        {total.source && <span className="muted small">{FEEDBACK_CAVEAT}</span>}
       </div>
       <div className="headlines">
         <div>

@@ -1,13 +1,14 @@
 import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import type { Aggregate } from '../../../../functions/src/core/scores/aggregate.js';
-import { formatInterval } from '../../../../functions/src/core/scores/format.js';
+import { formatDollars, formatInterval } from '../../../../functions/src/core/scores/format.js';
 import type { FlowSeries } from '../../api/answers.js';
 import { Badge, Notice } from '../../components/feedback.js';
 import { type Column, Table } from '../../components/table.js';
 import { formatCount, formatDuration, formatPercent, formatTime } from '../../lib/format.js';
 import type { View } from '../../lib/view.js';
 import { describeCounts, describeInterval, headlineOf, Mean, VerdictBadge } from '../../scores/aggregate.js';
+import { Cost } from '../../scores/cost.js';
 import { evidenceOf } from './links.js';
 
 const MAX_REGRESSIONS = 2;
@@ -112,16 +113,16 @@ function ReleaseScores({ series, metrics }: { series: FlowSeries; metrics: strin
 
 export function Releases({ releases, traces, metrics }: ReleasesProps & { metrics: string[] }): ReactNode {
   const columns: Column<FlowSeries>[] = [
-    { header: 'Release', width: 230, cell: (series) => <ReleaseName series={series} traces={traces} /> },
+    { header: 'Release', width: 200, cell: (series) => <ReleaseName series={series} traces={traces} /> },
     {
       header: 'Scores',
       onCard: 'bare',
       cell: (series) => <ReleaseScores series={series} metrics={metrics} />,
     },
-    { header: 'Cases', width: 80, numeric: true, cell: ({ total }) => formatCount(total.cases) },
+    { header: 'Cases', width: 76, numeric: true, cell: ({ total }) => formatCount(total.cases) },
     {
       header: 'Error rate',
-      width: 130,
+      width: 120,
       numeric: true,
       cell: ({ total }) => (
         <>
@@ -130,7 +131,17 @@ export function Releases({ releases, traces, metrics }: ReleasesProps & { metric
         </>
       ),
     },
-    { header: 'p95', width: 90, numeric: true, cell: ({ total }) => formatDuration(total.latencyMs?.p95) },
+    { header: 'p95', width: 80, numeric: true, cell: ({ total }) => formatDuration(total.latencyMs?.p95) },
+    {
+      header: 'Cost',
+      width: 136,
+      numeric: true,
+      cell: ({ total }) => (
+        <Cost total={total}>
+          <p className="muted small">{formatDollars(total.costPerCase?.mean ?? null)} a case</p>
+        </Cost>
+      ),
+    },
   ];
   return (
     <Table

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { DailySpend, Spend } from '../../../../functions/src/core/judges/billing/budget.js';
+import { describeCost, formatDollars } from '../../../../functions/src/core/scores/format.js';
 import { plural } from '../../../../functions/src/core/support/text.js';
 import { PERIOD_MS } from '../../../../functions/src/core/support/time.js';
 import { client } from '../../api/client.js';
@@ -16,10 +17,24 @@ function tokensOf({ inputTokens, outputTokens }: Spend): number {
   return inputTokens + outputTokens;
 }
 
+function costOf(days: DailySpend[]): string {
+  const all = days.flatMap(({ monitors, runs }) => [monitors, runs]);
+  const costs = all.flatMap(({ cost }) => cost ?? []);
+  const cost = costs.length > 0 ? costs.reduce((a, b) => a + b) : null;
+  return describeCost({ cost, unpriced: all.reduce((sum, { unpriced }) => sum + unpriced, 0) }, 'call');
+}
+
+function describeUse(spend: Spend, tokens: number, dollars?: number): string {
+  const ofTokens = `${formatCompact(tokensOf(spend))} of ${formatCompact(tokens)}`;
+  return dollars === undefined
+    ? ofTokens
+    : `${ofTokens} and ${formatDollars(spend.cost ?? 0)} of ${formatDollars(dollars)}`;
+}
+
 function pointOf({ day, monitors, runs }: DailySpend): ChartPoint {
   const value = tokensOf(monitors) + tokensOf(runs);
   const part = (name: string, spend: Spend): string =>
-    `${name}: ${formatCompact(tokensOf(spend))} in ${plural(spend.calls, 'call')}`;
+    `${name}: ${formatCompact(tokensOf(spend))} in ${plural(spend.calls, 'call')}${spend.calls > 0 ? `, ${describeCost(spend, 'call')}` : ''}`;
   return {
     start: Date.parse(day),
     value,
@@ -55,12 +70,14 @@ export function JudgeSpend({ days }: { days: number }): ReactNode {
               <div>
                 <p>
                   <span className="big">{formatCompact(total)}</span>{' '}
-                  <span className="muted small">tokens in {points.length} UTC days</span>
+                  <span className="muted small">
+                    tokens in {points.length} UTC days{spent && ` · ${costOf([today, ...earlier])}`}
+                  </span>
                 </p>
                 <p className="muted small">
-                  Today: monitors {formatCompact(tokensOf(today.monitors))} of{' '}
-                  {formatCompact(budget.monitorTokensPerDay)}, runs {formatCompact(tokensOf(today.runs))} of{' '}
-                  {formatCompact(budget.runTokensPerDay)}
+                  Today: monitors{' '}
+                  {describeUse(today.monitors, budget.monitorTokensPerDay, budget.monitorDollarsPerDay)}, runs{' '}
+                  {describeUse(today.runs, budget.runTokensPerDay, budget.runDollarsPerDay)}
                 </p>
               </div>
               {!spent && <p className="reason">No judge was called on these days.</p>}

@@ -1,4 +1,5 @@
 import type { ComponentProps, ReactNode } from 'react';
+import { formatDollars } from '../../../../functions/src/core/scores/format.js';
 import { plural } from '../../../../functions/src/core/support/text.js';
 import type { FlowSeries } from '../../api/answers.js';
 import { TimeChart } from '../../charts/time-chart.js';
@@ -55,11 +56,25 @@ const MEASURES: Measure[] = [
       ],
     }),
   },
+  {
+    chart: { label: 'Cost', format: formatDollars, bars: true },
+    read: ({ cost, unpriced, costPerCase }) => ({
+      value: cost,
+      lines:
+        cost === null
+          ? ['Not priced', "A case needs its tokens, and a price for its model: see the config's prices."]
+          : [
+              formatDollars(cost),
+              `${formatDollars(costPerCase?.mean ?? null)} a case · ${plural(unpriced, 'case')} unpriced`,
+            ],
+      traces: { sort: 'cost' },
+    }),
+  },
 ];
 
 export function Traffic({ flow, series, timeline, markers }: FlowChart): ReactNode {
   return (
-    <div className="grid">
+    <div className="grid traffic">
       {MEASURES.map(({ chart, read }) => {
         const [headline, detail] = read(series.total).lines;
         const points = series.points.map(({ start, ...figures }) => {

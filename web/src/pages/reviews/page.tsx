@@ -50,7 +50,7 @@ export function ReviewPage(): ReactNode {
     if (isPending || catalogue.isPending) return <Spinner />;
     if (tab === 'agreement') return <Agreement key={metric} metric={metric} flow={flow} numeric={numeric} />;
     if (!canWrite) return <Notice>Reviewing needs the role write. The project's owner grants it.</Notice>;
-    return <Queue metric={metric} isMetric={metric !== OVERALL || names.includes(OVERALL)} flow={flow} />;
+    return <Queue metric={metric} isMetric={metric !== OVERALL || names.includes(OVERALL)} />;
   };
   return (
     <Page

@@ -4,6 +4,8 @@ import { findScore } from '../../../../functions/src/core/scores/keys.js';
 import { client } from '../../api/client.js';
 import { Empty, Failure, Spinner } from '../../components/feedback.js';
 import { Switch } from '../../components/form.js';
+import { filterOf } from '../../filters/filter.js';
+import { FilterChips } from '../../filters/filters.js';
 import { store, useStored } from '../../lib/tab-storage.js';
 import { oneOf, useView } from '../../lib/view.js';
 import { ReviewerName, useReviewer } from '../../reviews/reviewer.js';
@@ -17,7 +19,6 @@ interface QueueProps {
   metric: string;
   /** False for the overall quality, which needs no metric to have scored a case. */
   isMetric: boolean;
-  flow?: string;
 }
 
 const NONE_WAITING = {
@@ -25,11 +26,12 @@ const NONE_WAITING = {
   second: 'Cases come here once one other person has reviewed them, or the others are tied.',
 };
 
-export function Queue({ metric, isMetric, flow }: QueueProps): ReactNode {
+export function Queue({ metric, isMetric }: QueueProps): ReactNode {
   const [view, setView] = useView();
   const opinion = oneOf(view.opinion, ['first', 'second']);
   const { reviewer, givenName } = useReviewer();
-  const key = `sample ${JSON.stringify([metric, flow, opinion, reviewer])}`;
+  const { q, origin, ...filter } = filterOf(view);
+  const key = `sample ${JSON.stringify([metric, filter, opinion, reviewer])}`;
   const sample = useStored<ReviewSample>(key);
   const known = useLabels(metric);
   // Each answer is a new random draw, so one is asked for only while there is no sample.
@@ -41,7 +43,7 @@ export function Queue({ metric, isMetric, flow }: QueueProps): ReactNode {
       const query = {
         metric: isMetric ? metric : undefined,
         reviewMetric: metric,
-        flow,
+        ...filter,
         opinion,
         by: givenName,
       };
@@ -87,6 +89,7 @@ export function Queue({ metric, isMetric, flow }: QueueProps): ReactNode {
         />
         <ReviewerName />
       </div>
+      <FilterChips also={{ failing: 'Fails', has: 'Has' }} />
       <Failure error={draw.error} retry={drawAgain} />
       {content()}
     </>

@@ -39,6 +39,8 @@ export function useDatasetIsGone(): (run: Run) => boolean {
 
 /** A selection of traces, as its filters. */
 export function describeTraces({ limit, ...filter }: NonNullable<Run['traces']>): string {
-  const filters = Object.entries(filter).flatMap(([name, value]) => (value ? `${name} ${value}` : []));
+  const filters = Object.entries(filter).flatMap(([name, value]) =>
+    typeof value === 'string' ? `${name === 'q' ? 'the text' : name} ${value}` : (value ?? []),
+  );
   return filters.length > 0 ? `traces with ${filters.join(', ')}` : 'the newest traces';
 }

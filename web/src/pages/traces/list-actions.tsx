@@ -1,5 +1,5 @@
 import { Link } from '@tanstack/react-router';
-import { Play, Plus } from 'lucide-react';
+import { ChartBarBig, ClipboardCheck, Play, Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { CaseSelection } from '../../../../functions/src/core/datasets/selection.js';
 import { MAX_SELECTED_CASES } from '../../../../functions/src/core/support/field-limits.js';
@@ -7,27 +7,45 @@ import { plural } from '../../../../functions/src/core/support/text.js';
 import type { ResponseOf } from '../../../../sdk/client.js';
 import { client } from '../../api/client.js';
 import { ActionForm, DialogButton, ForWriters } from '../../components/dialog.js';
+import { ExportScores } from '../../filters/export-scores.js';
+import { filterOf, filterViewOf } from '../../filters/filter.js';
 import { formatCount } from '../../lib/format.js';
 import { datasetNameOf } from '../../lib/forms.js';
-import { stringifyView } from '../../lib/view.js';
+import { stringifyView, type View } from '../../lib/view.js';
 import { Added, DatasetChoice } from './dataset-choice.js';
 
 type Filter = Omit<CaseSelection, 'limit'>;
 type Addition = ResponseOf<'POST /api/v1/datasets/:datasetId/traces'>;
 
 /** What can be done with all the traces that match the list's filter, whether they are in sight or not. */
-export function ListActions({ filter }: { filter: Filter }): ReactNode {
+export function ListActions({ view }: { view: View }): ReactNode {
+  const filter = filterOf(view);
+  const { origin = 'production', ...search } = filterViewOf(view);
+  // These read the case index, which holds no text.
+  const isIndexed = filter.q === undefined;
+  const isProduction = isIndexed && origin === 'production';
   return (
-    <ForWriters>
-      <div className="row">
+    <div className="row">
+      {isProduction && (
+        <Link to="/breakdown" search={search} className="button">
+          <ChartBarBig /> Break down
+        </Link>
+      )}
+      {isIndexed && <ExportScores filter={filter} />}
+      <ForWriters>
+        {isProduction && (
+          <Link to="/review" search={search} className="button">
+            <ClipboardCheck /> Review some
+          </Link>
+        )}
         <DialogButton label="Add these to a dataset" icon={<Plus />}>
           {() => <Adding filter={filter} />}
         </DialogButton>
-        <Link to="/runs/new" search={{ traces: stringifyView(filter) }} className="button">
+        <Link to="/runs/new" search={{ traces: stringifyView(filterViewOf(view)) }} className="button">
           <Play /> Evaluate these
         </Link>
-      </div>
-    </ForWriters>
+      </ForWriters>
+    </div>
   );
 }
 

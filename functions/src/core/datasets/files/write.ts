@@ -5,13 +5,18 @@ import { toCell } from './cells.js';
 
 /** A table that is safe to open in a spreadsheet. `undefined` is an empty cell, and what is not text is JSON. */
 export function toCsv(columns: readonly string[], records: readonly unknown[][], delimiter = ','): string {
-  const text = stringify(
-    [columns, ...records].map((record) => record.map(toCell)),
+  const text = toCsvLines([columns, ...records], delimiter);
+  // Excel reads a file without a byte-order mark in the system's code page, which only ASCII survives.
+  return Buffer.byteLength(text) === text.length ? text : `\uFEFF${text}`;
+}
+
+/** Further lines of such a table. */
+export function toCsvLines(records: readonly (readonly unknown[])[], delimiter = ','): string {
+  return stringify(
+    records.map((record) => record.map(toCell)),
     // Where a spreadsheet splits at semicolons, an unquoted one could start a cell with a formula.
     { delimiter, quoted_match: /[,;|\t\r\n]|^\s|\s$/ },
   );
-  // Excel reads a file without a byte-order mark in the system's code page, which only ASCII survives.
-  return Buffer.byteLength(text) === text.length ? text : `\uFEFF${text}`;
 }
 
 /** Writes rows so that `parseRows` reads them back. */

@@ -2,9 +2,10 @@ import pMap from 'p-map';
 import { z } from 'zod';
 import { type BillingOptions, createPaidCalls } from '../../judges/billing/paid-calls.js';
 import { estimateTokens } from '../../judges/prompts/prompt.js';
-import type { ModelConfig } from '../../judges/providers/config.js';
+import type { ModelConfig, Models } from '../../judges/providers/config.js';
 import { createTools } from '../../judges/tools.js';
-import { type Estimate, toEstimate } from '../../metrics/estimate.js';
+import { type Estimate, estimateCalls } from '../../metrics/estimate.js';
+import type { Prices } from '../../prices/prices.js';
 import { messageOf } from '../../support/errors.js';
 
 export interface Passage {
@@ -51,12 +52,17 @@ alone must answer it. Give each a short, complete answer that uses only the pass
 asking, as with a table of contents or a list of references, give an empty list.`;
 }
 
-export function estimateSynthesis(passages: Passage[], perPassage: number): Estimate {
-  const perCall = TOKENS_PER_CALL + perPassage * TOKENS_PER_QUESTION;
-  return toEstimate(
-    passages.length,
-    passages.reduce((sum, { text }) => sum + estimateTokens(text) + perCall, 0),
+export function estimateSynthesis(
+  passages: Passage[],
+  perPassage: number,
+  { judge, prices }: Models & { prices?: Prices },
+): Estimate {
+  const replyTokens = perPassage * TOKENS_PER_QUESTION;
+  const tokens = passages.reduce(
+    (sum, { text }) => sum + estimateTokens(text) + TOKENS_PER_CALL + replyTokens,
+    0,
   );
+  return estimateCalls({ calls: passages.length, tokens, replyTokens }, judge, prices);
 }
 
 /** Questions that differ only in case, spacing or punctuation are one. A decimal point is not punctuation. */

@@ -42,6 +42,15 @@ const tokens = z.int().min(0).max(1e9);
 export const paymentSchema = z.object({
   inputTokens: tokens,
   outputTokens: tokens,
+  /** The names that the model goes by, and the parts of the tokens that have prices of their own. */
+  pricing: z
+    .object({
+      models: z.array(z.string().max(MAX_MODEL_NAME)).max(2),
+      cachedInput: tokens.optional(),
+      cacheWrite: tokens.optional(),
+      reasoning: tokens.optional(),
+    })
+    .optional(),
   reply: cachedReplySchema.extend({ traceIds: z.array(z.string().max(128)).max(100) }).optional(),
 });
 export type Payment = z.infer<typeof paymentSchema>;

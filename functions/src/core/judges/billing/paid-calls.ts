@@ -71,7 +71,7 @@ export function createPaidCalls(options: BillingOptions): MakePaidCall {
         return call.send(problem);
       });
       owner.onReply(reply, false);
-      const { text, model, inputTokens, outputTokens, stopped } = reply;
+      const { text, model, inputTokens, outputTokens, pricing, stopped } = reply;
       let keep;
       try {
         if (stopped) throw new BadReply(stopped, text);
@@ -82,7 +82,7 @@ export function createPaidCalls(options: BillingOptions): MakePaidCall {
         return value;
       } finally {
         // What is paid for is used even if it cannot be counted, but nothing more is bought.
-        await record({ inputTokens, outputTokens, reply: keep }).catch(
+        await record({ inputTokens, outputTokens, pricing, reply: keep }).catch(
           (error: HoldError) => (unrecorded = error),
         );
       }

@@ -2,6 +2,7 @@ import type { GenerateTextResult } from 'ai';
 import { digest } from '../../support/hash.js';
 import { isObject } from '../../support/json.js';
 import { cap } from '../../support/text.js';
+import type { Payment } from '../billing/ledger.js';
 import { estimateTokens, type Prompt } from '../prompts/prompt.js';
 import { MAX_MODEL_NAME, type ModelConfig, modelName } from './config.js';
 import { explainFailure, httpFailure, withoutKey } from './failures.js';
@@ -13,6 +14,8 @@ export interface Reply {
   model: string;
   inputTokens: number;
   outputTokens: number;
+  /** What a price is worked out from. Absent for a service that does not charge by the token. */
+  pricing?: Payment['pricing'];
   /** Why the reply is not whole. */
   stopped?: string;
 }
@@ -64,9 +67,17 @@ type Generated = Pick<
 export function toReply(config: ModelConfig, generated: Generated, asked: string): Reply {
   const { text, finishReason, rawFinishReason, usage, response } = generated;
   const version = isObject(response.body) ? response.body.modelVersion : undefined;
+  const model = cap(typeof version === 'string' ? version : response.modelId, MAX_MODEL_NAME);
   return {
     text: withoutKey(text, config),
-    model: cap(typeof version === 'string' ? version : response.modelId, MAX_MODEL_NAME),
+    model,
+    pricing: {
+      // An Azure deployment has a name of its owner's choosing, so only the answer names its model.
+      models: [cap(modelName(config), MAX_MODEL_NAME), model],
+      cachedInput: usage.inputTokenDetails.cacheReadTokens,
+      cacheWrite: usage.inputTokenDetails.cacheWriteTokens,
+      reasoning: usage.outputTokenDetails.reasoningTokens,
+    },
     // A server that reports no usage must still run into the budget.
     inputTokens: usage.inputTokens || estimateTokens(asked),
     outputTokens: usage.outputTokens || estimateTokens(text),
@@ -95,7 +106,14 @@ export async function generateEmbeddings(config: ModelConfig, texts: string[]): 
       abortSignal: AbortSignal.timeout(CALL_TIMEOUT_MS),
     });
     const inputTokens = usage.tokens || estimateTokens(texts.join(''));
-    return { text: JSON.stringify(embeddings), model: modelName(config), inputTokens, outputTokens: 0 };
+    const model = cap(modelName(config), MAX_MODEL_NAME);
+    return {
+      text: JSON.stringify(embeddings),
+      model,
+      inputTokens,
+      outputTokens: 0,
+      pricing: { models: [model] },
+    };
   } catch (error) {
     throw explainFailure(error, config);
   }

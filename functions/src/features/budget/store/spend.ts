@@ -1,12 +1,8 @@
 import { FieldValue } from '@google-cloud/firestore';
-import {
-  type DailySpend,
-  dayOf,
-  NO_SPEND,
-  type Pause,
-  type Spend,
-} from '../../../core/judges/billing/budget.js';
+import { type DailySpend, dayOf, type Pause, type Spend } from '../../../core/judges/billing/budget.js';
 import type { Account, Payment } from '../../../core/judges/billing/ledger.js';
+import { costOf } from '../../../core/prices/cost.js';
+import { sum } from '../../../core/stats/intervals.js';
 import { fractionOf } from '../../../core/support/hash.js';
 import {
   checkFormat,
@@ -28,22 +24,22 @@ export async function readSpend(db: Database, days: string[]): Promise<DailySpen
   const documents = await db.getAll(...ids.map((id) => db.collection('judgeSpend').doc(id)));
   const existing = documents.filter(({ exists }) => exists);
   for (const document of existing) checkFormat(document, FORMAT);
-  const total = (day: string, account: Account): Spend =>
-    sum(
-      existing.filter(({ id }) => id.startsWith(day)).map((part) => (part.get(account) ?? NO_SPEND) as Spend),
+  const total = (day: string, account: Account): Spend => {
+    const { cost, priced, ...counts } = addUp(
+      existing.filter(({ id }) => id.startsWith(day)).map((part) => (part.get(account) ?? {}) as Amounts),
     );
+    return { ...counts, ...costOf(cost, priced, counts.calls) };
+  };
   return days.map((day) => ({ day, monitors: total(day, 'monitors'), runs: total(day, 'runs') }));
 }
 
-function sum(parts: Spend[]): Spend {
-  return parts.reduce(
-    (a, b) => ({
-      calls: a.calls + b.calls,
-      inputTokens: a.inputTokens + b.inputTokens,
-      outputTokens: a.outputTokens + b.outputTokens,
-    }),
-    NO_SPEND,
-  );
+/** Version 0.1.0 stored the first three alone. `priced` counts the calls that `cost` is the sum of. */
+const AMOUNTS = ['calls', 'inputTokens', 'outputTokens', 'cost', 'priced'] as const;
+type Amounts = Partial<Record<(typeof AMOUNTS)[number], number>>;
+
+function addUp(parts: Amounts[]): Required<Amounts> {
+  const totals = AMOUNTS.map((name) => [name, sum(parts.map((part) => part[name] ?? 0))]);
+  return Object.fromEntries(totals) as Required<Amounts>;
 }
 
 /**
@@ -52,9 +48,11 @@ function sum(parts: Spend[]): Spend {
  */
 export async function addSpend(
   db: Database,
-  { id, account, payments }: { id: string; account: Account; payments: Payment[] },
+  { id, account, payments }: { id: string; account: Account; payments: (Payment & { cost?: number })[] },
 ): Promise<void> {
-  const totals = Object.entries(sum(payments.map((payment) => ({ ...payment, calls: 1 }))));
+  const totals = Object.entries(
+    addUp(payments.map((payment) => ({ ...payment, calls: 1, priced: Number(payment.cost !== undefined) }))),
+  );
   const increments = Object.fromEntries(totals.map(([name, value]) => [name, FieldValue.increment(value)]));
   const part = db
     .collection('judgeSpend')

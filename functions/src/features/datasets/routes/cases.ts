@@ -7,10 +7,10 @@ import { selectionSchema, usualSettings } from '../../../core/datasets/selection
 import { InputError } from '../../../core/support/errors.js';
 import type { Trace } from '../../../core/traces/span.js';
 import { route } from '../../../platform/http/route.js';
+import { cursorSchema } from '../../traces/cursor.js';
 import { traceFilterSchema } from '../../traces/filter.js';
 import { findTrace } from '../../traces/load.js';
 import { traceIdSchema } from '../../traces/record.js';
-import { cursorSchema } from '../../traces/store/records.js';
 import { changeDataset, changeOrCreate } from '../change.js';
 import { selectPage, selectRows } from '../select-cases.js';
 

@@ -7,8 +7,9 @@ import { scoreSchema, scoreValueSchema } from '../../../core/scores/score.js';
 import { InputError } from '../../../core/support/errors.js';
 import { suggest } from '../../../core/support/text.js';
 import { route } from '../../../platform/http/route.js';
+import { checkFilter } from '../../traces/check-filter.js';
+import { cursorSchema } from '../../traces/cursor.js';
 import { traceFilterSchema } from '../../traces/filter.js';
-import { cursorSchema } from '../../traces/store/records.js';
 import { agreementSchema, measureAgreement } from '../agreement.js';
 import { drawReviewQueue, reviewQueueSchema } from '../queue.js';
 import {
@@ -57,7 +58,7 @@ export const reviewReadRoutes = [
     endpoint: 'GET /api/v1/reviews/queue',
     summary: 'Draws a random sample of production cases that await a review',
     role: 'read',
-    query: range.extend({
+    query: traceFilterSchema.omit({ q: true, origin: true }).extend({
       metric: z.string().optional(),
       reviewMetric,
       /** `second`: cases that one other person has reviewed, or on which the others are tied. */
@@ -67,8 +68,11 @@ export const reviewReadRoutes = [
       limit: z.coerce.number().int().min(1).max(100).default(20),
     }),
     response: reviewQueueSchema,
-    handle: ({ query: { opinion, by, ...query }, caller }, { db }) =>
-      drawReviewQueue(db, { ...query, second: opinion === 'second' ? reviewerOf(by, caller) : undefined }),
+    async handle({ query: { opinion, by, metric, reviewMetric, limit, ...given }, caller }, services) {
+      const second = opinion === 'second' ? reviewerOf(by, caller) : undefined;
+      const wanted = { metric, reviewMetric, second, limit };
+      return drawReviewQueue(services.db, await checkFilter(services, given), wanted);
+    },
   }),
   route({
     endpoint: 'GET /api/v1/reviews/agreement',

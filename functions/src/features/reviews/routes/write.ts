@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { THUMBS } from '../../../core/scores/feedback.js';
 import { reviewSchema } from '../../../core/scores/review.js';
 import { ANONYMOUS, reviewerOf } from '../../../core/scores/reviewer.js';
 import { MAX_COMMENT_LENGTH } from '../../../core/support/field-limits.js';
@@ -63,7 +64,7 @@ export const reviewWriteRoutes = [
     role: 'ingest',
     body: z.strictObject({
       traceId: traceIdSchema,
-      metric: name.default('thumbs'),
+      metric: name.default(THUMBS),
       ...verdict,
       userId: name.optional(),
     }),

@@ -60,7 +60,13 @@ export const runRoutes = [
       const { rows, warnings } = sample
         ? { rows: sample, warnings: [] }
         : await planRequest(services, request);
-      const preview = previewRun(request, rows, { metrics, retry, fieldsOf: fieldsReader(request) }, target);
+      const preview = previewRun(
+        request,
+        rows,
+        { metrics, retry, fieldsOf: fieldsReader(request) },
+        target,
+        services.config.prices,
+      );
       return {
         ...preview,
         warnings: [...warnings, ...preview.warnings],

@@ -1,6 +1,5 @@
 import type { DocumentData, DocumentReference, DocumentSnapshot, Timestamp } from '@google-cloud/firestore';
 import { sum } from '../../../core/stats/intervals.js';
-import { fractionOf } from '../../../core/support/hash.js';
 import { cap } from '../../../core/support/text.js';
 import { checkFormat, type Database, partitionOf } from '../../../platform/firestore/database.js';
 import { tagsOf } from '../filter.js';
@@ -65,8 +64,6 @@ export function encodeRecord(record: TraceRecord): DocumentData & { json: string
     shard: partitionOf(record.traceId),
     tags: tagsOf(record),
     start: arrivalIfMisdated(record) ?? record.summary?.start,
-    // The review queue reads from a random point of this order, which is uniform whatever the ids look like.
-    draw: fractionOf(`draw:${record.traceId}`),
     dueAt: dueAt === Infinity ? undefined : dueAt,
     attempts: dueAt === Infinity ? 0 : record.attempts,
     expireAt: new Date(record.expireAt),

@@ -1,23 +1,25 @@
 import { FieldPath } from '@google-cloud/firestore';
-import { z } from 'zod';
+import { InputError } from '../../../core/support/errors.js';
+import { plural } from '../../../core/support/text.js';
 import { checkRange } from '../../../core/support/time.js';
-import { acrossPartitions, type Database } from '../../../platform/firestore/database.js';
-import { lookupTag, matches, type TraceFilter } from '../filter.js';
+import { acrossPartitions, type Database, microsOf } from '../../../platform/firestore/database.js';
+import { findJobs, PARKED } from '../../../platform/jobs/store.js';
+import { PARKED_ADVICE } from '../../../platform/jobs/sweep.js';
+import { formatCursor, parseCursor } from '../cursor.js';
+import { createMatcher, lookupTag, matchRecord, type TraceFilter } from '../filter.js';
 import { bytesOfSpans, type TraceRecord } from '../record.js';
 import { decodeRecord, recordRef } from './record-codec.js';
 
 /** Bounds what one page costs when its filters are rarely met together. */
 const MAX_SCANNED = 2000;
 /** Half of the 32 MB that a function may answer with. */
-const MAX_SPAN_BYTES = 16_000_000;
-
-/** Names the last record that a page looked at: its start and its id. */
-export const cursorSchema = z
-  .string()
-  .regex(/^\d[\d.e+]*_[0-9a-f]{32}$/, 'expected the cursor of an earlier page');
+export const MAX_SPAN_BYTES = 16_000_000;
+const MAX_PARKED = 10_000;
 
 export interface RecordPage {
   records: TraceRecord[];
+  /** When each was last committed, in microseconds. */
+  changedAt: number[];
   /** Absent on the last page. A page may be short, or even empty, and still have one. */
   nextCursor?: string;
 }
@@ -33,7 +35,7 @@ function isLive(record: TraceRecord): boolean {
   return record.expireAt > Date.now();
 }
 
-/** Newest first. With `withSpans`, a page also ends before its traces' spans would overfill a response. */
+/** Newest first, as Firestore finds them by one tag. With `withSpans`, a page also ends before its traces' spans would overfill a response. */
 export async function listRecords(
   db: Database,
   filter: TraceFilter,
@@ -46,46 +48,43 @@ export async function listRecords(
   query = query.orderBy('start', 'desc').orderBy(FieldPath.documentId(), 'desc');
 
   const records: TraceRecord[] = [];
+  const changedAt: number[] = [];
+  const match = createMatcher(filter);
   let position = cursor;
   let spanBytes = 0;
   for (let scanned = 0; scanned < MAX_SCANNED;) {
-    const [start, traceId] = position?.split('_') ?? [];
+    const last = parseCursor(position);
     // One more than is wanted shows whether another page follows.
     const size = Math.max(limit + 1, scanned);
-    const { docs } = await (traceId ? query.startAfter(Number(start), traceId) : query).limit(size).get();
+    const { docs } = await (last ? query.startAfter(last.time, last.traceId) : query).limit(size).get();
     for (const document of docs) {
       const record = decodeRecord(document);
-      if (record && isLive(record) && matches(record, filter)) {
+      if (record && isLive(record) && matchRecord(record, match)) {
         if (withSpans) spanBytes += bytesOfSpans(record);
         if (records.length === limit || (records.length > 0 && spanBytes > MAX_SPAN_BYTES))
-          return { records, nextCursor: position };
+          return { records, changedAt, nextCursor: position };
         records.push(record);
+        changedAt.push(microsOf(document.updateTime));
       }
-      position = `${String(document.get('start'))}_${document.id}`;
+      position = formatCursor({ time: document.get('start') as number, traceId: document.id });
     }
-    if (docs.length < size) return { records };
+    if (docs.length < size) return { records, changedAt };
     scanned += size;
   }
-  return { records, nextCursor: position };
+  return { records, changedAt, nextCursor: position };
 }
 
-const RECORDS_PER_READ = 100;
-
-/**
- * Records in the order of their `draw`, a hash of the trace id, from a random point and round to it again. That
- * order has nothing to do with time or content, so any stretch of it is a random sample.
- * The filter only narrows the lookup: the caller still has to apply it.
- */
-export async function* drawRecords(db: Database, filter: TraceFilter): AsyncGenerator<TraceRecord[]> {
-  const point = Math.random();
-  const tagged = db.collection('traces').where('tags', 'array-contains', lookupTag(filter));
-  for (const side of ['>=', '<'] as const) {
-    const first = tagged.where('draw', side, point).orderBy('draw').limit(RECORDS_PER_READ);
-    for (let query = first; ;) {
-      const { docs } = await query.get();
-      yield docs.flatMap((document) => decodeRecord(document) ?? []);
-      if (docs.length < RECORDS_PER_READ) break;
-      query = first.startAfter(docs.at(-1));
-    }
-  }
+/** One read each. Parking is for the few traces that keep failing. */
+export async function listParkedIds(db: Database): Promise<string[]> {
+  const jobs = await findJobs(
+    db,
+    { collection: 'traces', partitioned: true },
+    [PARKED, PARKED],
+    MAX_PARKED + 1,
+  );
+  if (jobs.length <= MAX_PARKED) return jobs.map(({ id }) => id);
+  throw new InputError(
+    `Over ${plural(MAX_PARKED, 'trace')} are parked, too many to filter by. ${PARKED_ADVICE}`,
+    413,
+  );
 }

@@ -3,10 +3,12 @@ import { asCounted } from '../../rollups/bounds.js';
 import { type Countable, findOtherCategories, findOthers } from '../../rollups/store/names.js';
 import { rollupWrites } from '../../rollups/store/rollups.js';
 import { overflowCases } from '../overflow.js';
-import type { TraceRecord } from '../record.js';
+import { casesWithFeedback, hasFeedback, type TraceRecord } from '../record.js';
 
-function countableOf(record: TraceRecord | undefined): Countable {
-  return { cases: record ? [...record.cases, ...overflowCases(record)] : [], namedFlows: record?.namedFlows };
+function countableOf(record: TraceRecord | undefined, withFeedback: boolean): Countable {
+  if (!record) return { cases: [] };
+  const listed = withFeedback ? casesWithFeedback(record) : record.cases;
+  return { cases: [...listed, ...overflowCases(record)], namedFlows: record.namedFlows };
 }
 
 /** The increments that these changes of records bring, and each new record with the names that it is counted under. */
@@ -14,10 +16,16 @@ export async function recount(
   db: Database,
   changes: { before: TraceRecord | undefined; after: TraceRecord }[],
 ): Promise<{ records: TraceRecord[]; rollups: Write[] }> {
-  // A review or a lease leaves the cases as they are, and as they are counted.
-  const moved = changes.filter(({ before, after }) => before?.cases !== after.cases);
-  const removed = moved.map(({ before }) => ({ ...countableOf(before), others: before?.others }));
-  const added = moved.map(({ after }) => countableOf(after));
+  // A lease, for one, leaves the cases as they are, and as they are counted.
+  const moved = changes.filter(
+    ({ before, after }) =>
+      before?.cases !== after.cases || (before.reviews !== after.reviews && hasFeedback(after)),
+  );
+  const removed = moved.map(({ before }) => ({
+    ...countableOf(before, !!before?.feedbackCounted),
+    others: before?.others,
+  }));
+  const added = moved.map(({ after }) => countableOf(after, true));
   const [unmarked, others] = await Promise.all([
     findOtherCategories(
       db,
@@ -33,8 +41,10 @@ export async function recount(
   const marks = new Map(
     moved.map(({ after }, index) => [after, others[index]?.length ? others[index] : undefined]),
   );
-  const records = changes.map(({ after }) =>
-    marks.has(after) ? { ...after, others: marks.get(after) } : after,
+  const records = changes.map(({ after }): TraceRecord =>
+    marks.has(after)
+      ? { ...after, others: marks.get(after), feedbackCounted: hasFeedback(after) || undefined }
+      : after,
   );
   return { records, rollups };
 }

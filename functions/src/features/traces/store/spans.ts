@@ -2,7 +2,6 @@ import { chunk } from '../../../core/support/collections.js';
 import { mergeTrace } from '../../../core/traces/merge.js';
 import type { Trace } from '../../../core/traces/span.js';
 import type { Database } from '../../../platform/firestore/database.js';
-import type { TraceRecord } from '../record.js';
 import { decodeLine } from './block-codec.js';
 import { type Block, readBlocks } from './blocks.js';
 
@@ -15,7 +14,7 @@ const BLOCKS_PER_READ = 64;
  */
 export async function readTraces(
   db: Database,
-  records: TraceRecord[],
+  records: { traceId: string; blocks: [id: string, ...unknown[]][] }[],
   inHand: Block[] = [],
 ): Promise<Map<string, Trace>> {
   const parts = new Map(records.map(({ traceId }) => [traceId, new Map<string, Trace[]>()]));

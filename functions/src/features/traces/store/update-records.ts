@@ -10,6 +10,8 @@ import {
   retryOnConflict,
   type Write,
 } from '../../../platform/firestore/database.js';
+import { changeWrites } from '../../case-index/store/changes.js';
+import { entryChanges } from '../index-entry.js';
 import type { TraceRecord } from '../record.js';
 import { decodeRecord, encodeRecord, fitRecord, recordRef } from './record-codec.js';
 import { recount } from './recount.js';
@@ -63,8 +65,8 @@ function recordWrite(document: DocumentSnapshot, after: TraceRecord): Write {
 }
 
 /**
- * The only way in which records change. Each commit holds records, a precondition on what was read of them, and
- * the matching increments of the rollups, so an effect happens once however often it is attempted.
+ * The only way in which records change. Each commit holds records, a precondition on what was read of them, the
+ * matching increments of the rollups and their entries of the case index, so an effect happens once however often it is attempted.
  * `finalWrites` join the last commit, or follow it if they are large. Returns the records as they are afterwards.
  */
 export async function updateRecords(
@@ -132,6 +134,10 @@ async function commitDecisions(db: Database, decisions: Decision[], finalWrites:
   const writes = [
     ...changes.map(({ document, after }, index) => recordWrite(document, records[index] ?? after)),
     ...rollups,
+    ...changeWrites(
+      db,
+      changes.flatMap(({ before, after }, index) => entryChanges(before, records[index] ?? after)),
+    ),
   ];
   if (changes.length <= 1 || sizeOf(writes) <= BYTES_PER_COMMIT) {
     try {

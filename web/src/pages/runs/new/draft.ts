@@ -5,6 +5,7 @@ import { metricOfKey, withoutAlias } from '../../../../../functions/src/core/sco
 import { MAX_SELECTED_CASES } from '../../../../../functions/src/core/support/field-limits.js';
 import { isObject } from '../../../../../functions/src/core/support/json.js';
 import type { ResponseOf } from '../../../../../sdk/client.js';
+import { filterOf } from '../../../filters/filter.js';
 import { oneOf, parseView, type View, wholeNumber } from '../../../lib/view.js';
 
 export type Choices = ResponseOf<'GET /api/v1/run-options'> &
@@ -60,7 +61,9 @@ export function draftOf(view: View, choices: Choices, hasOutputs: boolean): RunF
   const dataset = choices.datasets.find(({ id }) => id === view.dataset);
   // The server checks the filter, and says which value is wrong.
   const selected: RunForm['traces'] =
-    view.traces === undefined ? undefined : { ...parseView(view.traces), limit: MAX_SELECTED_CASES };
+    view.traces === undefined
+      ? undefined
+      : { ...filterOf(parseView(view.traces)), limit: MAX_SELECTED_CASES };
   const callable =
     choices.targets.length > 0 && (dataset?.type !== 'raw' || dataset.target !== undefined || !hasOutputs);
   const source = oneOf(view.source, [

@@ -4,6 +4,7 @@ import { Play } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { RunPreview } from '../../../../../functions/src/core/runs/preview.js';
 import type { RunRequest } from '../../../../../functions/src/core/runs/run.js';
+import { describeCost } from '../../../../../functions/src/core/scores/format.js';
 import { MAX_NAME_LENGTH, MAX_REPETITIONS } from '../../../../../functions/src/core/support/field-limits.js';
 import { client } from '../../../api/client.js';
 import { useAction } from '../../../api/hooks.js';
@@ -90,6 +91,11 @@ function Estimate({
             'Judge calls': formatCount(estimate.calls),
             'Judge tokens': paid
               ? `about ${formatCompact(Number(estimate.tokens.toPrecision(2)))}`
+              : undefined,
+            'Judge cost': paid
+              ? estimate.cost === null
+                ? 'not priced'
+                : `about ${describeCost({ ...estimate, cost: Number(estimate.cost.toPrecision(2)) }, 'call')}`
               : undefined,
           }}
         />

@@ -10,17 +10,15 @@ import { Section } from '../../../components/page.js';
 import { formatCount } from '../../../lib/format.js';
 import { useView } from '../../../lib/view.js';
 import { Mean, PassRate } from '../../../scores/aggregate.js';
-import { ROWS_ID } from './row-table.js';
+import { showRows } from './row-table.js';
 
 /** `rows` is given only once all are there: a histogram of some would mislead. */
 export function Aggregates({ run, rows }: { run: Run; rows?: RunRow[] }): ReactNode {
   const [, setView] = useView();
   const declared = run.metricVersions.map(({ metric, direction }) => ({ name: metric, direction }));
   const showFailed = (metric: string): void => {
-    setView({ show: 'failing', metric, q: undefined });
-    // The table is below the fold, where the click would seem to have done nothing.
-    document.getElementById(ROWS_ID)?.focus();
-    document.getElementById(ROWS_ID)?.scrollIntoView();
+    setView({ show: 'failing', metric, q: undefined, group: undefined });
+    showRows();
   };
   return (
     <Section title="Scores">

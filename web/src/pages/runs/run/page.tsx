@@ -2,6 +2,7 @@ import { Link, useParams } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { durationOf, isActive, whyNothingScored } from '../../../../../functions/src/core/runs/state.js';
 import type { Run } from '../../../../../functions/src/core/runs/run.js';
+import { describeCost, formatDollars } from '../../../../../functions/src/core/scores/format.js';
 import { plural } from '../../../../../functions/src/core/support/text.js';
 import { useApi } from '../../../api/hooks.js';
 import { Loaded, Notice, Warnings } from '../../../components/feedback.js';
@@ -97,6 +98,9 @@ function RunFacts({ run }: { run: Run }): ReactNode {
         File: run.file,
         Cases: run.traces && describeTraces(run.traces),
         Rows: run.rows > 0 ? formatCount(run.rows) : undefined,
+        Cost:
+          run.costPerRow &&
+          `${describeCost({ cost: run.cost ?? null, unpriced: run.unpriced ?? 0 }, 'row')}, ${formatDollars(run.costPerRow.mean)} a row`,
         Repetitions: run.repetitions,
         Judge: run.judge,
         Started: formatTime(run.createdAt),

@@ -12,6 +12,7 @@ import { toggled } from '../../../lib/forms.js';
 import { useView } from '../../../lib/view.js';
 import { nameOf, StateBadge } from '../labels.js';
 import { Aggregates } from './aggregates.js';
+import { RunBreakdown } from './breakdown.js';
 import { rowsQuery } from './load-rows.js';
 import { Logged } from './logged.js';
 import { RowTable } from './row-table.js';
@@ -63,6 +64,7 @@ export function Results({ run }: { run: Run }): ReactNode {
         <Aggregates run={figures} rows={whole && !others.loading ? rows : undefined} />
       )}
       <Logged run={figures} />
+      {run.state === 'done' && own.data && <RunBreakdown run={run} rows={own.data} />}
       {related.length > 0 && (
         <Section title="Evaluations of this run" aside="Tick one to append its scores and figures.">
           <ul className="card divided">

@@ -1,6 +1,8 @@
+import { X } from 'lucide-react';
 import { type ReactNode, useDeferredValue, useMemo } from 'react';
 import { rowKey } from '../../../../../functions/src/core/runs/columns.js';
 import type { RunRow } from '../../../../../functions/src/core/runs/run.js';
+import { formatDollars } from '../../../../../functions/src/core/scores/format.js';
 import { findScore } from '../../../../../functions/src/core/scores/keys.js';
 import { plural } from '../../../../../functions/src/core/support/text.js';
 import { Dialog } from '../../../components/dialog.js';
@@ -18,7 +20,13 @@ import { useView } from '../../../lib/view.js';
 import { ScoreBadge, ScoreItems } from '../../../scores/score.js';
 import { arrange, scoreKeys, TEXT_FIELDS } from './sheet.js';
 
-export const ROWS_ID = 'rows';
+const ROWS_ID = 'rows';
+
+/** The table is below the fold, where a click that filters it would seem to have done nothing. */
+export function showRows(): void {
+  document.getElementById(ROWS_ID)?.focus();
+  document.getElementById(ROWS_ID)?.scrollIntoView();
+}
 
 const SHOWS = [
   ['failing', 'Failed a metric'],
@@ -39,11 +47,11 @@ function scoreCell({ scores }: RunRow, key: string): ReactNode {
 
 export function RowTable({ rows }: { rows: RunRow[] }): ReactNode {
   const [view, setView] = useView();
-  const { show, metric, sort, order } = view;
+  const { show, metric, sort, order, by, group } = view;
   const q = useDeferredValue(view.q);
   const shown = useMemo(
-    () => arrange(rows, { q, show, metric, sort, order }),
-    [rows, q, show, metric, sort, order],
+    () => arrange(rows, { q, show, metric, sort, order, by, group }),
+    [rows, q, show, metric, sort, order, by, group],
   );
   const keys = useMemo(() => scoreKeys(rows), [rows]);
   const selected = view.row === undefined ? undefined : rows.find((row) => rowKey(row) === view.row);
@@ -87,6 +95,9 @@ export function RowTable({ rows }: { rows: RunRow[] }): ReactNode {
           }),
         ]
       : []),
+    ...(rows.some(({ cost }) => cost !== undefined)
+      ? [sortable('cost', { header: 'cost', width: 104, cell: ({ cost = null }) => formatDollars(cost) })]
+      : []),
   ];
   return (
     <div id={ROWS_ID} tabIndex={-1} className="stack run-rows">
@@ -108,6 +119,15 @@ export function RowTable({ rows }: { rows: RunRow[] }): ReactNode {
             onChange={(metric) => setView({ metric })}
           />
         )}
+        {by && group && (
+          <button
+            className="badge info"
+            aria-label={`Remove the filter on ${by}`}
+            onClick={() => setView({ group: undefined })}
+          >
+            <span className="truncate">{group === 'null' ? `No ${by}` : `${by} ${group}`}</span> <X />
+          </button>
+        )}
         <span className="muted small" role="status">
           {shown.length < rows.length && `${formatCount(shown.length)} of `}
           {plural(rows.length, 'row')}
@@ -119,7 +139,7 @@ export function RowTable({ rows }: { rows: RunRow[] }): ReactNode {
           rows={shown}
           columns={columns}
           selected={selected}
-          arrangement={[q, show, metric, sort, order].join()}
+          arrangement={[q, show, metric, sort, order, group].join()}
         />
       ) : (
         <Empty title="No rows match" />

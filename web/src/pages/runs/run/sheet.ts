@@ -1,5 +1,6 @@
 // A run's rows as a sheet, filtered and sorted.
 import { scoreColumns } from '../../../../../functions/src/core/runs/columns.js';
+import { groupableOf, groupKeyOf } from '../../../../../functions/src/core/runs/grouping.js';
 import type { RunRow } from '../../../../../functions/src/core/runs/run.js';
 import { OTHER, withBoundedNames } from '../../../../../functions/src/core/scores/bounded-names.js';
 import { findScore, scoreKey } from '../../../../../functions/src/core/scores/keys.js';
@@ -27,13 +28,15 @@ function sortValue(row: RunRow, sort: string): ScoreValue | undefined {
   if (sort.startsWith('score:')) return findScore(row.scores, sort.slice('score:'.length))?.value;
   const field = TEXT_FIELDS.find((name) => name === sort);
   if (field) return row[field] === undefined ? undefined : asText(row[field]).slice(0, 200);
+  if (sort === 'cost') return row.cost;
   return sort === 'latency' ? row.latencyMs : row.id;
 }
 
-export function arrange(rows: RunRow[], { q, show, metric, sort, order }: View): RunRow[] {
+export function arrange(rows: RunRow[], { q, show, metric, sort, order, by, group }: View): RunRow[] {
   const sought = q?.trim().toLowerCase();
   const isShown = SHOWN.get(show ?? '');
   const kept = rows.filter((row) => {
+    if (by && group && JSON.stringify(groupKeyOf(groupableOf(row), by)) !== group) return false;
     if (isShown && !isShown(row, metric ? [findScore(row.scores, metric) ?? []].flat() : row.scores))
       return false;
     return (

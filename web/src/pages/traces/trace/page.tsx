@@ -1,6 +1,7 @@
 import { Link, useParams } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import type { CaseView } from '../../../../../functions/src/core/monitors/preview.js';
+import { formatDollars } from '../../../../../functions/src/core/scores/format.js';
 import type { TraceAnswer } from '../../../api/answers.js';
 import { useApi } from '../../../api/hooks.js';
 import { ForWriters } from '../../../components/dialog.js';
@@ -8,9 +9,9 @@ import { Empty, Loaded, Notice } from '../../../components/feedback.js';
 import { Select } from '../../../components/form.js';
 import { Facts, Page, Section } from '../../../components/page.js';
 import { CaseFields } from '../../../content/case-fields.js';
+import { listViewOf, withValue } from '../../../filters/filter.js';
 import { formatDuration, formatExactTime, formatTokens } from '../../../lib/format.js';
 import { useView } from '../../../lib/view.js';
-import { listViewOf } from '../filters.js';
 import { AddToDataset } from './add-to-dataset.js';
 import { ReviewButton } from './review-form.js';
 import { Reviews } from './reviews.js';
@@ -104,6 +105,18 @@ function TraceFacts({ trace, traceCase }: { trace: TraceAnswer; traceCase?: Case
         Duration: formatDuration(traceCase ? traceCase.latencyMs : trace.durationMs),
         Model: traceCase?.model,
         Tokens: formatTokens(traceCase?.inputTokens, traceCase?.outputTokens),
+        Cost:
+          traceCase?.cost === undefined
+            ? traceCase?.usage && <span title={traceCase.absent?.cost}>not priced</span>
+            : formatDollars(traceCase.cost),
+        ...Object.fromEntries(
+          Object.entries(traceCase?.dimensions ?? {}).map(([name, value]) => [
+            name,
+            <Link key={name} to="/traces" search={withValue({}, name, value)}>
+              {value}
+            </Link>,
+          ]),
+        ),
         Release: filterBy('release'),
         Label: filterBy('label'),
         Session: filterBy('sessionId'),
