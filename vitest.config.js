@@ -9,7 +9,8 @@ export default defineConfig({
     // Many tests start real servers and apps, and CI machines are slow.
     testTimeout: 90_000,
     hookTimeout: 120_000,
-    maxWorkers: 2,
+    // They also spend much of their time waiting for those, so one worker more than CI has cores is the quickest.
+    maxWorkers: 3,
     expect: { poll: { timeout: 30_000, interval: 100 } },
     env: { METADATA_SERVER_DETECTION: 'none', NO_UPDATE_NOTIFIER: '1', CI: 'true', NO_COLOR: '1' },
   },

@@ -1,6 +1,7 @@
 import { loadavg } from 'node:os';
 import { resolve } from 'node:path';
 import { Argument, InvalidArgumentError, program } from 'commander';
+import { breakdown, moreCases } from './benchmarks/breakdown.js';
 import { cost } from './benchmarks/cost.js';
 import { evalFlow, evalRun, judged } from './benchmarks/evaluation.js';
 import { moreRows, moreSpans, moreTraces } from './benchmarks/growth.js';
@@ -21,12 +22,13 @@ const BENCHMARKS = {
   'more-traces': moreTraces,
   'more-rows': moreRows,
   'more-spans': moreSpans,
+  breakdown,
   'ingest-memory': ingestMemory,
   import: importTime,
   cost,
 };
-/** These need another program installed, so they run only when they are named. */
-const NAMED_ONLY = { promptflow: promptFlow };
+/** One needs another program installed, and the other takes a quarter of an hour, so they run only when they are named. */
+const NAMED_ONLY = { promptflow: promptFlow, 'more-cases': moreCases };
 const ALL = { ...BENCHMARKS, ...NAMED_ONLY };
 
 function parseScale(text) {

@@ -20,7 +20,8 @@ const COUNTED = {
   documents: 'Documents kept',
   blockBytes: 'Bytes of blocks',
   recordBytes: 'Bytes of records',
-  indexBytes: 'Bytes of index entries',
+  caseIndexBytes: 'Bytes of the case index',
+  indexBytes: "Bytes of Firestore's index entries",
 };
 
 function divided(usage, by) {

@@ -35,7 +35,7 @@ export function priceOfMillion(each) {
     Writes: each.writes * PRICE.write,
     Reads: each.reads * PRICE.read,
     'Deletes, by TTL': (each.documents + each.deletes) * PRICE.delete,
-    Storage: (each.blockBytes + each.recordBytes + each.indexBytes) * PRICE.byteMonth,
+    Storage: (each.blockBytes + each.recordBytes + each.caseIndexBytes + each.indexBytes) * PRICE.byteMonth,
     Messages: each.messages * MESSAGE_BYTES * PRICE.messageByte,
     Invocations: each.invocations * PRICE.invocation,
     'Compute, assumed': compute(INGEST) + compute(EVALUATE),

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { caseOf, countRollups, Counts, countSummary, rollupName, scoresOf } from './recount.js';
+import { caseOf, countRollups, Counts, countSummary, millionthsOf, rollupName, scoresOf } from './recount.js';
 
 const STATES = ['scored', 'skipped', 'errored', 'pending'];
 
@@ -41,15 +41,36 @@ function* checkRecords(records, traces, cases) {
   }
 }
 
+/** All that the index must have of a trace. It takes the cases of an entry and of a record alike. */
+export function describeEntry(time, status, cases) {
+  const facts = cases.map(({ spanId, flow, model, latencyMs, inputTokens, cost, scores }) => [
+    [spanId, flow, model, latencyMs, inputTokens, cost],
+    scores.map(({ metric, state, value }) => `${metric}=${value ?? state}`),
+  ]);
+  return [time, status, facts].flat(3).join(' ');
+}
+
+function* checkEntries(records, entries) {
+  const expected = new Map(
+    records.flatMap(({ traceId, summary, cases }) =>
+      summary?.llm ? [[traceId, describeEntry(summary.start, summary.status, cases)]] : [],
+    ),
+  );
+  for (const traceId of new Set([...entries.keys(), ...expected.keys()])) {
+    const [is, should] = [entries.get(traceId), expected.get(traceId)];
+    if (is !== should) yield `${traceId} has the entry "${is}", and the record "${should}"`;
+  }
+}
+
 function countsOfRollups(rollups) {
   const counts = new Counts();
-  for (const { period, start, latency, tallies, ...traffic } of rollups) {
+  for (const { period, start, latency, tallies, cost, costSquares, ...traffic } of rollups) {
     const add = (name, amount) => counts.add(`${rollupName(period, start)} ${name}`, amount);
     const addNumbers = (prefix, fields) => {
       for (const [name, amount] of Object.entries(fields))
         if (typeof amount === 'number') add(prefix + name, amount);
     };
-    addNumbers('', traffic);
+    addNumbers('', { ...traffic, cost: Math.round(cost * 1e6) });
     for (const [bucket, count] of latency) add(`latency ${bucket}`, count);
     for (const { metric, categories, ...sums } of tallies) {
       addNumbers(`${metric} `, sums);
@@ -74,6 +95,15 @@ function* checkSummary(summary, cases) {
   yield* differences(countsOfSummary(summary.metrics), countSummary(cases.map(({ scores }) => scores)));
 }
 
+function* checkBreakdown({ total }, cases) {
+  yield* checkSummary(total, cases);
+  const [is, should] = [
+    Math.round(total.cost * 1e6),
+    cases.reduce((sum, { usage }) => sum + millionthsOf(usage), 0),
+  ];
+  if (is !== should) yield `its cost is ${is} millionths of a dollar, and the recount ${should}`;
+}
+
 function* checkRun({ rows: given, metrics }, { run, rows }) {
   if (run.state !== 'done') yield `it is ${run.state}${run.error ? `: ${run.error}` : ''}`;
   const sizes = [run.rows, run.rowsDone, rows.length];
@@ -96,14 +126,15 @@ function* checkRuns(started, stored) {
   }
 }
 
-/** Holds some traces against what was sent of them. Gives two checks' problems, and the cases for the recount of the sums. */
-export function auditTraces(sent, { traces, records }) {
+/** Holds some traces against what was sent of them. Gives three checks' problems, and the cases for the recount of the sums. */
+export function auditTraces(sent, { traces, records, entries }) {
   const cases = new Map(
     [...traces].map(([traceId, spans]) => [traceId, caseOf([...spans.values()], sent.judgedEvery)]),
   );
   return {
     spans: [...checkSpans(sent.spans, traces)],
     records: [...checkRecords(records, traces, cases)],
+    index: [...checkEntries(records, entries)],
     cases: [...cases.values()].filter(Boolean),
   };
 }
@@ -118,6 +149,8 @@ export function audit(sent, stored, earlier = []) {
   return {
     spans: slices.flatMap(({ spans }) => spans),
     records: slices.flatMap(({ records }) => records),
+    index: slices.flatMap(({ index }) => index),
+    breakdown: [...checkBreakdown(stored.breakdown, recounted)],
     jobs: stored.jobs.map((path) => `${path} is still owed, or parked`),
     rollups: [stored.rollups, stored.rollupsByFlow].flatMap((rollups) => [
       ...differences(countsOfRollups(rollups), countRollups(recounted)),

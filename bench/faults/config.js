@@ -1,6 +1,9 @@
 /** What the recount expects of a score that has no value. */
 export const ERRORED = '(errored)';
 
+/** Dollars a million tokens. */
+export const PRICE = { input: 1, output: 4 };
+
 /** How a metric crashes on one case in 41. The two ways that cost a new worker are the rarest. */
 export function crashOn({ input }) {
   const hash = [...input].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 1_000_003, 0);
@@ -60,6 +63,7 @@ export function configText(judge, judgedEvery) {
     budget: { monitorTokensPerDay: 1e9 },
     // So short that some traces settle without their root, and are cut again when it comes.
     settleAfter: '2s',
+    prices: { 'example/stand-in': ${JSON.stringify(PRICE)} },
     metrics: [${[...code, ...judged].join(', ')}],
     monitors: [
       { flow: 'qaFlow', metrics: ${JSON.stringify(Object.keys(CODE_METRICS))} },

@@ -1,5 +1,5 @@
 // What records, rollups and summaries should hold, worked out from spans and rows with none of the product's code.
-import { CODE_METRICS, ERRORED, isJudged, verdictOn } from './config.js';
+import { CODE_METRICS, ERRORED, isJudged, PRICE, verdictOn } from './config.js';
 
 const PERIODS = { hour: 3_600_000, day: 86_400_000 };
 
@@ -48,6 +48,11 @@ export function rollupName(period, start) {
   return `${period} ${new Date(start).toISOString()}`;
 }
 
+/** A case's cost, in millionths of a dollar. */
+export function millionthsOf({ inputTokens = 0, outputTokens = 0 }) {
+  return inputTokens * PRICE.input + outputTokens * PRICE.output;
+}
+
 /** Every value is a whole number, so sums are exact in whatever order they were made. */
 export function countRollups(cases) {
   const counts = new Counts();
@@ -59,6 +64,10 @@ export function countRollups(cases) {
       add('monitored', 1);
       add('inputTokens', usage.inputTokens);
       add('outputTokens', usage.outputTokens);
+      if (usage.inputTokens !== undefined) {
+        add('priced', 1);
+        add('cost', millionthsOf(usage));
+      }
       add(`latency ${Math.ceil(6 * Math.log2(latencyMs))}`, 1);
       for (const [metric, value] of Object.entries(scores)) {
         add(`${metric} ${value === ERRORED ? 'errored' : 'scored'}`, 1);

@@ -8,7 +8,7 @@ import { exportSpans, startRun, withClient } from './callers.js';
 import { configText, crashOn } from './config.js';
 import { withFaultyServer } from './faulty-server.js';
 import { withFlakyJudge } from './flaky-judge.js';
-import { readLines, readTotals, takeTraces, waitUntilSettled, withDatabase } from './stored.js';
+import { readEntries, readLines, readTotals, takeTraces, waitUntilSettled, withDatabase } from './stored.js';
 import { buildRuns, makeRequests, traceOf } from './workload.js';
 
 const SENDERS = 8;
@@ -63,14 +63,17 @@ function throttle(server) {
 /** Reads what is stored. All but the last slice of the traces are audited at once, and then let go. */
 async function readStored(server, db, { traces, judgedEvery }) {
   const { blocks, lines } = await readLines(db);
+  const entries = await readEntries(db);
   const earlier = [];
   for (let from = 0; ; from += TRACES_PER_SLICE) {
     const indexes = Array.from({ length: Math.min(TRACES_PER_SLICE, traces - from) }, (_, at) => from + at);
     const isLast = from + TRACES_PER_SLICE >= traces;
     // The last slice also takes any trace that was never sent.
-    const traceIds = [...new Set([...indexes.map(traceIdOf), ...(isLast ? lines.keys() : [])])];
+    const traceIds = [
+      ...new Set([...indexes.map(traceIdOf), ...(isLast ? [...lines.keys(), ...entries.keys()] : [])]),
+    ];
     const sent = { spans: indexes.flatMap(traceOf), judgedEvery };
-    const slice = await takeTraces(db, lines, traceIds);
+    const slice = await takeTraces(db, lines, entries, traceIds);
     if (isLast) return { sent, stored: { blocks, ...slice, ...(await readTotals(server, db)) }, earlier };
     earlier.push(auditTraces(sent, slice));
   }

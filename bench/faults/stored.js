@@ -2,12 +2,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { useLocalProject } from '../../dist/cli/server/local-data.js';
 import { chunk } from '../../dist/functions/src/core/support/collections.js';
+import { openIndex, readNewestFirst } from '../../dist/functions/src/features/case-index/read.js';
 import { readRollups } from '../../dist/functions/src/features/rollups/store/rollups.js';
 import { decodeLine } from '../../dist/functions/src/features/traces/store/block-codec.js';
 import { readBlocks } from '../../dist/functions/src/features/traces/store/blocks.js';
 import { decodeRecord } from '../../dist/functions/src/features/traces/store/record-codec.js';
 import { acrossPartitions, openDatabase } from '../../dist/functions/src/platform/firestore/database.js';
 import { PARKED } from '../../dist/functions/src/platform/jobs/store.js';
+import { describeEntry } from './audit.js';
 import { withClient } from './callers.js';
 
 export async function withDatabase({ grpcHost }, use) {
@@ -58,8 +60,20 @@ export async function readLines(db) {
   return { blocks: docs.length, lines };
 }
 
-/** The spans, by trace id and span id, and the records of these traces. Their lines are taken out of `lines`. */
-export async function takeTraces(db, lines, traceIds) {
+/** What the case index has for each trace, as text, which takes little memory. One entry is right, and two are not. */
+export async function readEntries(db) {
+  const entries = new Map();
+  for await (const stretch of readNewestFirst(await openIndex(db), {})) {
+    for (const { traceId, time, status, cases } of stretch.entries)
+      entries.set(traceId, (entries.get(traceId) ?? '') + describeEntry(time, status, cases));
+  }
+  return entries;
+}
+
+/** The spans, by trace id and span id, the records and the entries of these traces. They are taken out of `lines` and `all`. */
+export async function takeTraces(db, lines, all, traceIds) {
+  const entries = new Map(traceIds.map((traceId) => [traceId, all.get(traceId)]));
+  for (const traceId of traceIds) all.delete(traceId);
   const traces = new Map();
   for (const traceId of traceIds) {
     const spans = lines.get(traceId)?.flatMap((line) => decodeLine(line).spans);
@@ -74,7 +88,7 @@ export async function takeTraces(db, lines, traceIds) {
       ),
     );
   }
-  return { traces, records };
+  return { traces, records, entries };
 }
 
 async function readRuns(client) {
@@ -101,6 +115,9 @@ export async function readTotals(server, db) {
       ...(await readRollups(db, 'hour', { by: 'flow' })),
       ...(await readRollups(db, 'day', { by: 'flow' })),
     ],
+    breakdown: await withClient(server, (client) =>
+      client.request('GET /api/v1/breakdown', { query: { by: 'flow' } }),
+    ),
     jobs: await listJobs(db, PARKED, 1000),
     summary: await withClient(server, (client) => client.request('GET /api/v1/summary')),
     runs: await withClient(server, readRuns),

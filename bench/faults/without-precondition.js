@@ -5,7 +5,10 @@ const { create, update } = WriteBatch.prototype;
 const isRecord = (ref) => ref.parent.path === 'traces';
 
 WriteBatch.prototype.create = function (ref, fields) {
-  return isRecord(ref) ? this.set(ref, fields) : create.call(this, ref, fields);
+  // A commit that is sent again would also fail on its entries of the case index, which already exist.
+  return isRecord(ref) || ref.parent.path === 'indexChanges'
+    ? this.set(ref, fields)
+    : create.call(this, ref, fields);
 };
 
 WriteBatch.prototype.update = function (ref, fields, ...precondition) {

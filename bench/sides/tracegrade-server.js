@@ -10,6 +10,8 @@ export const METRICS = ['mentions_dogs', 'quotes_context', 'is_short'];
 
 const configWith = (judge) => `export default {
   judge: ${JSON.stringify(judge)},
+  dimensions: { service: 'service.name' },
+  prices: { 'example/stand-in': { input: 1, output: 4 } },
   metrics: [
     { name: 'mentions_dogs', score: ({ output }) => /^Dogs/.test(output) },
     { name: 'quotes_context', score: ({ output, context }) => context.some((fact) => output.includes(fact)) },
@@ -29,8 +31,13 @@ export function tracegradeArgs(args, { profile }) {
 /** Runs `use` against a new `tracegrade start` that monitors `qaFlow` with three code metrics, and `options.judge` if given. */
 export function withTracegrade(options, use) {
   return inFolder({ 'tracegrade.config.mjs': configWith(options.judge) }, (cwd) =>
-    withServerProcess(tracegradeArgs(['start', '--port', '0'], options), { cwd, ready: READY }, use),
+    withServerIn(cwd, options, use),
   );
+}
+
+/** The same for a folder that has its config, and may have data. */
+export function withServerIn(cwd, options, use) {
+  return withServerProcess(tracegradeArgs(['start', '--port', '0'], options), { cwd, ready: READY }, use);
 }
 
 export function readUsage({ url }) {

@@ -52,7 +52,7 @@ export function startNode(args, { cwd, env, timeLimitMs = TIME_LIMIT_MS }) {
   return { child, output, ended, failure };
 }
 
-/** Runs a server for the length of `use`, which gets the groups of the `ready` pattern in its output. */
+/** Runs a server for the length of `use`, which gets its `pid` and the groups of the `ready` pattern in its output. */
 export async function withServerProcess(args, { cwd, ready }, use) {
   const { child, output, ended, failure } = startNode(args, { cwd });
   try {
@@ -63,7 +63,7 @@ export async function withServerProcess(args, { cwd, ready }, use) {
       });
       void ended.then((status) => reject(failure(status)));
     });
-    return await use(match.groups);
+    return await use({ ...match.groups, pid: child.pid });
   } finally {
     child.kill('SIGTERM');
     await ended;

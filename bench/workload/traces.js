@@ -11,7 +11,7 @@ const RESOURCE = {
   'telemetry.sdk.version': '1.25.1',
 };
 
-function keyValues(attributes, prefix = '') {
+export function keyValues(attributes, prefix = '') {
   return Object.entries(attributes)
     .filter(([, value]) => value !== undefined)
     .map(([key, value]) => ({

@@ -112,6 +112,10 @@ test('OpenAPI describes every route, with its role and schemas', async () => {
   }
   const { parameters, responses } = paths['/api/v1/summary'].get;
   expect(parameters.map(({ name }) => name)).toEqual(['flow', 'from', 'to']);
-  expect(responses[200].content['application/json'].schema.required).toEqual(['cases', 'metrics']);
+  expect(responses[200].content['application/json'].schema.required).toEqual([
+    'cases',
+    'metrics',
+    'feedback',
+  ]);
   expect(JSON.stringify(paths)).not.toContain('"$ref"');
 });

@@ -22,7 +22,13 @@ test('an array has an entry for each distinct value, and a missing field has non
 
 test('counts become dollars at list prices', () => {
   const counted = { writes: 9, reads: 18, deletes: 0, documents: 9, messages: 3, invocations: 9.1 };
-  const price = priceOfMillion({ ...counted, blockBytes: 8000, recordBytes: 3000, indexBytes: 67_440 });
+  const price = priceOfMillion({
+    ...counted,
+    blockBytes: 7900,
+    caseIndexBytes: 100,
+    recordBytes: 3000,
+    indexBytes: 67_440,
+  });
   expect(price).toMatchObject({
     Writes: expect.closeTo(8.1),
     Reads: expect.closeTo(5.4),

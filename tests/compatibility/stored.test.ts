@@ -56,6 +56,18 @@ describe.each(cases)('what $version stored in $kept', ({ version, kept }) => {
     }
   });
 
+  it('is in breakdowns, filters, searches and exports with no step', async () => {
+    const { cases, metrics } = await api('GET /api/v1/summary?flow=qaFlow');
+    const { exact, total } = await api('GET /api/v1/breakdown?flow=qaFlow&by=release');
+    expect({ exact, cases: total.cases }).toEqual({ exact: true, cases });
+    const counts = (all) => all.flatMap(({ metric, scored, source }) => (source ? [] : [[metric, scored]]));
+    expect(counts(total.metrics)).toEqual(counts(metrics));
+    const found = await api(`GET /api/v1/traces?q=${encodeURIComponent('犬')}&where=mentions_dogs=true`);
+    expect(found.traces).toMatchObject([{ traceId: traces.plain.id }]);
+    const { rows } = await api('GET /api/v1/export?flow=qaFlow');
+    expect(rows).toContainEqual(expect.objectContaining({ traceId: traces.yesterday.id, release: '1.0' }));
+  });
+
   it('keeps each key to its role, and a revoked one out', async () => {
     const status = async (key, request) => (await ask(server, key, request)).status;
     expect(await status(keys.read, 'GET /api/v1/datasets')).toBe(200);
@@ -87,6 +99,15 @@ describe.each(cases)('what $version stored in $kept', ({ version, kept }) => {
     );
     expect((await ask(server, keys.admin, `GET /api/v1/traces/${traces.erased.id}`)).status).toBe(404);
     expect((await api('GET /api/v1/summary?flow=qaFlow')).cases).toBe(before.cases + 2);
+  });
+
+  it('has its feedback in the sums, once, after a backfill that runs no metric', async () => {
+    const { metrics: given } = await api('GET /api/v1/reviews/summary?source=feedback');
+    const { metrics } = await api('GET /api/v1/summary');
+    for (let times = 0; times < 2; times++) await api('POST /api/v1/backfill', { metrics: false });
+    const feedback = given.map(({ metric, scored, mean }) => ({ metric, scored, mean }));
+    expect(feedback).not.toEqual([]);
+    expect(await api('GET /api/v1/summary')).toMatchObject({ metrics, feedback });
   });
 
   it('edits a stored dataset, and makes one of rows that were sent ahead', async () => {

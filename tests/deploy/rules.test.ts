@@ -42,6 +42,7 @@ test("a run request has the API's fields and bounds", () => {
   expect(listAfter('hasOnly([').sort()).toEqual(Object.keys(properties).sort());
   for (const [key, { type, maximum, maxLength, maxItems }] of Object.entries(properties)) {
     const [call, bound] = {
+      boolean: [`isFlag(data, '${key}')`, 'is bool'],
       string: [
         `isName(data, '${key}')`,
         `is string && data[key].size() >= 1 && data[key].size() <= ${maxLength})`,

@@ -109,7 +109,9 @@ test("a trace goes through Hosting's rewrites to a score, with the owner's first
 
   const params = { traceId: spans[0].traceId };
   await expect
-    .poll(async () => (await admin.request('GET /api/v1/traces/:traceId', { params })).cases[0].scores)
+    .poll(async () => (await admin.request('GET /api/v1/traces/:traceId', { params })).cases[0].scores, {
+      timeout: 80_000,
+    })
     .toMatchObject([
       { metric: 'mentions_dogs', state: 'scored', value: true },
       { metric: 'quotes_context', state: 'scored', value: true },

@@ -29,6 +29,6 @@ it("counts a judge's payment once, and caches its reply, through failed and half
   expect((await ledger.check([reply.key])).cached).toEqual([reply]);
   const { days } = await server.client.request('GET /api/v1/judging/spend', { query: { days: 2 } });
   expect(days.map(({ runs }) => runs).filter(({ calls }) => calls > 0)).toEqual([
-    { calls: 1, inputTokens: 100, outputTokens: 20 },
+    { calls: 1, inputTokens: 100, outputTokens: 20, cost: null, unpriced: 1 },
   ]);
 });

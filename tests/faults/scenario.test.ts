@@ -98,6 +98,8 @@ describe('the audit notices', () => {
       'records',
       (stored) => (firstScores(stored).find(({ metric }) => metric === 'context_length').value = 0),
     ],
+    ['a trace that the index lacks', 'index', (stored) => stored.entries.delete(stored.records[0].traceId)],
+    ['a cost too high in a breakdown', 'breakdown', (stored) => (stored.breakdown.total.cost += 0.0001)],
     ['work left over', 'jobs', (stored) => stored.jobs.push('blocks/1')],
     ['a case too many in an hour', 'rollups', (stored) => rollup(stored, 'hour').cases++],
     ['a score left pending in a day', 'rollups', (stored) => rollup(stored, 'day').tallies[0].pending++],

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { JUDGED_METRICS } from '../../functions/src/core/metrics/built-ins/all.js';
-import { assertJudgeable, estimateJudging } from '../../functions/src/core/metrics/estimate.js';
+import { addEstimates, assertJudgeable, estimateJudging } from '../../functions/src/core/metrics/estimate.js';
 import { sentencesOf } from '../../functions/src/core/metrics/judged/material.js';
 import { fill, startModelServer } from '../support/model-server.js';
 import { findMetric, scoreOne } from './support.js';
@@ -138,5 +138,9 @@ test('an estimate leaves out what would be skipped, and grows with text and repe
   const long = estimateJudging([{ metric, fields: { ...CASE, context: ['word '.repeat(8000)] } }]);
   expect(small).toMatchObject({ calls: 2, large: false });
   expect(long.tokens - small.tokens).toBeCloseTo(10_000, -2);
-  expect(estimateJudging(jobs, 600)).toEqual({ calls: 1200, tokens: small.tokens * 600, large: true });
+  expect(addEstimates([{ ...small, times: 600 }])).toMatchObject({
+    calls: 1200,
+    tokens: small.tokens * 600,
+    large: true,
+  });
 });

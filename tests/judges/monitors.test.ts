@@ -150,7 +150,13 @@ test('a payment that is sent twice counts once, and its reply expires', async ()
   const cached = async () =>
     (await server.client.request('POST /api/v1/judging/check', { body: { keys: [reply.key] } })).cached;
   await Promise.all([pay(), pay()]);
-  expect((await spendOn(server)).runs).toEqual({ calls: 1, inputTokens: 7, outputTokens: 3 });
+  expect((await spendOn(server)).runs).toEqual({
+    calls: 1,
+    inputTokens: 7,
+    outputTokens: 3,
+    cost: null,
+    unpriced: 1,
+  });
   expect(await cached()).toHaveLength(1);
   await db.doc(`judgeReplies/${reply.key}`).update({ expireAt: new Date(Date.now() - 1) });
   expect(await cached()).toEqual([]);

@@ -35,7 +35,7 @@ const backfill = async (...args: string[]) =>
 
 test('try shows what another config gives, and saves nothing', async () => {
   writeFileSync(join(server.cwd, 'draft.mjs'), configWith('output.length', ['length']));
-  const { writes } = await server.usage();
+  const writes = await server.settledWrites();
   const { stdout } = await server.cli('try', traceId, '--config', 'draft.mjs');
   expect(stdout).toMatch(/qaFlow \(flow[^]*think \(step[^]*output +"dogs"[^]*length: 4/);
   expect((await server.usage()).writes).toBe(writes);

@@ -50,7 +50,7 @@ test('an outage costs a few writes a trace however long it lasts, is shown every
     .toMatchObject([{ cause: 'outage', traces: 60, since: expect.any(Number) }]);
 
   // Each sweep tries the model once, and writes nothing.
-  const [{ writes }, calls] = [await server.usage(), model.calls.length];
+  const [writes, calls] = [await server.settledWrites(), model.calls.length];
   expect(calls).toBeLessThan(60 * 3);
   await expect.poll(() => model.calls.length).toBeGreaterThanOrEqual(calls + 2);
   expect((await server.usage()).writes).toBe(writes);

@@ -38,6 +38,12 @@ export async function startServer({ config, args = [], env, key, ...options }: S
     });
   /** Waits until every acknowledged span is on its trace's record. */
   const idle = async () => expect(await waitForBacklog(client)).toBe(true);
+  const usage = async () => (await fetch(`${url}/local/usage`)).json();
+  /** Google's own client, as any other program would connect. */
+  function firestore(databaseId?: string) {
+    process.env.FIRESTORE_EMULATOR_HOST = grpcHost;
+    return new Firestore({ projectId: 'demo-tracegrade', databaseId, ignoreUndefinedProperties: true });
+  }
 
   return {
     url,
@@ -53,13 +59,19 @@ export async function startServer({ config, args = [], env, key, ...options }: S
       await idle();
     },
     trace: (traceId: string) => client.request('GET /api/v1/traces/:traceId', { params: { traceId } }),
-    usage: async () => (await fetch(`${url}/local/usage`)).json(),
+    usage,
     /** Runs a command in the server's folder, where it finds the server. */
     cli: (...args: string[]) => runCli(args, { cwd, env: { ...env, ...(key && { TRACEGRADE_KEY: key }) } }),
-    /** Google's own client, as any other program would connect. */
-    firestore(databaseId?: string) {
-      process.env.FIRESTORE_EMULATOR_HOST = grpcHost;
-      return new Firestore({ projectId: 'demo-tracegrade', databaseId, ignoreUndefinedProperties: true });
+    firestore,
+    /** How many writes there have been, once the sweep has made those that it still owes the case index. */
+    async settledWrites() {
+      const db = firestore();
+      const isMerged = async () =>
+        (await db.collection('indexChanges').limit(1).get()).empty &&
+        (await db.doc('settings/caseIndex').get()).exists;
+      await expect.poll(isMerged).toBe(true);
+      await db.terminate();
+      return (await usage()).writes;
     },
     async stop(signal: NodeJS.Signals = 'SIGTERM') {
       child.kill(signal);

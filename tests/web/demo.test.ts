@@ -1,3 +1,4 @@
+import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { startServer, type TestServer } from '../support/server.js';
 import {
@@ -45,6 +46,42 @@ inBrowser('the demo', () => {
     await button(page, /helpArticles/).click();
     await page.reload();
     await expectText(page.getByRole('article'), /Type retriever .* Documents \(2\)/);
+  });
+
+  test("a breakdown's worst tenant opens its traces, which are narrowed, searched and exported", async () => {
+    const page = await visit(`${server.url}/breakdown?flow=demoSupportFlow`);
+    const main = page.getByRole('main');
+    await expectText(
+      rowsOf(page, 'Groups').first(),
+      /^demo-river [\d,]+ cases [\d.]+% .* \$0\.\d+ .* unpriced/,
+    );
+    await expectText(main, 'not a random sample');
+    await expectUsable(page);
+    const cases = /([\d,]+) cases/.exec(await rowsOf(page, 'Groups').first().innerText())[1];
+
+    await link(page, 'demo-river').click();
+    await expectText(main, `${cases} traces match`);
+    await button(page, 'Condition').click();
+    await page.getByRole('dialog').getByLabel('Name').selectOption('thumbs');
+    await page.getByRole('dialog').getByLabel('Value').fill('false');
+    await button(page, 'Add').click();
+    await expectText(rowsOf(page, 'Traces').last(), 'thumbs down');
+    expect(new URL(page.url()).searchParams.getAll('where')).toEqual(['tenant=demo-river', 'thumbs=false']);
+
+    await button(page, 'Export').click();
+    const [download] = await Promise.all([page.waitForEvent('download'), button(page, 'JSONL').click()]);
+    const rows = (await text(await download.createReadStream()))
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line));
+    expect(new Set(rows.map(({ traceId }) => traceId)).size).toBe(await rowsOf(page, 'Traces').count());
+
+    await button(page, 'Remove the filter: thumbs=false').click();
+    await page.getByRole('searchbox').fill('REFUND');
+    await page.keyboard.press('Enter');
+    await expectText(page.locator('mark').first(), /^refund$/);
+    await expectText(main, `Searched all ${cases} traces`);
+    await expectUsable(page);
   });
 
   test('its alert is told in words, and no line of the log is JSON', async () => {

@@ -19,7 +19,7 @@ interface TimeChartProps {
   timeline: Timeline;
   points: ChartPoint[];
   format: (value: number) => string;
-  /** Counts are bars. */
+  /** Counts and sums are bars. */
   bars?: boolean;
   /** For an amount with no interval, whose noise would otherwise fill the chart. Bars always start at 0. */
   fromZero?: boolean;
@@ -82,7 +82,11 @@ export function TimeChart({
     <div ref={measure} className="chart" style={{ height: HEIGHT }}>
       {width > 0 && (
         <svg width={width} height={HEIGHT} aria-hidden>
-          <Axes plot={plot} format={format} whole={bars} />
+          <Axes
+            plot={plot}
+            format={format}
+            whole={bars && points.every(({ value }) => Number.isInteger(value ?? 0))}
+          />
           {bars ? <Bars plot={plot} /> : <Line plot={plot} />}
           <Coverage plot={plot} points={points} />
           <Markers plot={plot} markers={markers} />

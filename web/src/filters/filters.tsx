@@ -42,7 +42,7 @@ export function Filters({ children }: { children?: ReactNode }): ReactNode {
           onChange={(has) => setView({ has })}
         />
         {children}
-        <DialogButton label="Add a condition" icon={<Plus />}>
+        <DialogButton label="Condition" title="Add a condition" icon={<Plus />}>
           {(close) => <AddCondition onDone={close} />}
         </DialogButton>
         <DialogButton label="More filters" icon={<ListFilter />}>

@@ -64,7 +64,8 @@ function placeIn(text: string, foldedPlace: number): number {
 }
 
 function excerptOf(text: string, start: number, end: number): Excerpt {
-  const before = (start > BEFORE ? '…' : '') + text.slice(Math.max(0, start - BEFORE), start);
+  const before =
+    start > BEFORE ? text.slice(start - BEFORE, start).replace(/^(\S{0,15} )?/, '…') : text.slice(0, start);
   const after = text.slice(end, end + AFTER) + (end + AFTER < text.length ? '…' : '');
   return { before: before.toWellFormed(), match: text.slice(start, end), after: after.toWellFormed() };
 }

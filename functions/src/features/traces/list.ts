@@ -75,7 +75,10 @@ export const listRoute = route({
     traces: z.array(listedTraceSchema),
     nextCursor: z.string().optional().describe('Absent on the last page. An empty page may still have one.'),
     total: z.number().optional().describe('With `count` or `sort`, and without `q`: how many match in all.'),
-    exact: z.boolean().describe('False if the order or the total rests on only some of the traces.'),
+    exact: z
+      .boolean()
+      .optional()
+      .describe('Beside `total`. False if that, or the order, rests on only some of the traces.'),
     searched: searchedSchema.optional(),
     warnings: z.array(z.string()).optional(),
   }),
@@ -98,7 +101,7 @@ export const listRoute = route({
       traces: found.traces.flatMap((each) => toListed(each, filter, sort)),
       nextCursor,
       total: counted && counted.total / counted.share,
-      exact: warnings.length === 0,
+      exact: counted && warnings.length === 0,
       searched,
       warnings: warnings.length > 0 ? warnings : undefined,
     };

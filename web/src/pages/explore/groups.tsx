@@ -1,13 +1,16 @@
 import type { ReactNode } from 'react';
-import { formatDollars, formatInterval } from '../../../../functions/src/core/scores/format.js';
+import type { Aggregate } from '../../../../functions/src/core/scores/aggregate.js';
+import { formatDollars, formatInterval, formatShare } from '../../../../functions/src/core/scores/format.js';
+import { MIN_COVERAGE } from '../../../../functions/src/core/scores/unscored.js';
 import { plural } from '../../../../functions/src/core/support/text.js';
 import type { ResponseOf } from '../../../../sdk/client.js';
 import { Notice } from '../../components/feedback.js';
 import { Select } from '../../components/form.js';
 import { type Column, Table } from '../../components/table.js';
-import { formatDuration, formatPercent } from '../../lib/format.js';
-import { Mean } from '../../scores/aggregate.js';
+import { formatCount, formatDuration, formatPercent } from '../../lib/format.js';
+import { describeCounts, describeUnscored, headlineOf } from '../../scores/aggregate.js';
 import { Cost } from '../../scores/cost.js';
+import { meanFormat } from '../../scores/values.js';
 import './explore.css';
 
 type Breakdown = ResponseOf<'GET /api/v1/breakdown'>;
@@ -52,15 +55,36 @@ interface GroupsProps {
   opener: (key: string | null, name: ReactNode) => ReactNode;
 }
 
+/** A mean with its interval, count and coverage, in a narrow column. */
+function GroupScore({ aggregate }: { aggregate?: Aggregate }): ReactNode {
+  if (!aggregate) return <span className="muted">No scores</span>;
+  const { kind, interval, mean, scored, coverage, source, versions } = aggregate;
+  const isThin = !source && coverage < MIN_COVERAGE;
+  const hasWidth = interval && interval[0] < interval[1];
+  return (
+    <div title={[describeCounts(aggregate), describeUnscored(aggregate)].join('\n')}>
+      <strong>{headlineOf(aggregate)}</strong>
+      {mean !== null && (
+        <p className="muted small">{hasWidth ? formatInterval(interval, meanFormat(kind)) : 'no interval'}</p>
+      )}
+      <p className={isThin ? 'warn toned small' : 'muted small'}>
+        n = {formatCount(scored)}
+        {isThin && `, ${formatShare(coverage)} scored`}
+      </p>
+      {versions && <p className="warn toned small">{versions.length} versions mixed</p>}
+    </div>
+  );
+}
+
 function columnsOf({ breakdown: { by, sort, total }, noun, opener }: GroupsProps): Column<Line>[] {
   // The score that the groups are ranked by comes first.
   const keys = total.metrics
     .map(({ metric }) => metric)
     .sort((a, b) => Number(b === sort) - Number(a === sort));
-  return [
+  const columns: Column<Line>[] = [
     {
       header: by,
-      width: 170,
+      width: 160,
       cell: ({ key, cases }) => (
         <div className="group-name">
           {key === undefined ? <strong>All</strong> : opener(key, key ?? <em>No {by}</em>)}
@@ -68,25 +92,11 @@ function columnsOf({ breakdown: { by, sort, total }, noun, opener }: GroupsProps
         </div>
       ),
     },
-    {
-      header: 'Scores',
-      onCard: 'bare',
-      cell: ({ metrics }) => (
-        <div className="group-scores">
-          {keys.map((key) => {
-            const aggregate = metrics.find(({ metric }) => metric === key);
-            return (
-              <div key={key}>
-                <p className="label truncate" title={key}>
-                  {key}
-                </p>
-                {aggregate ? <Mean aggregate={aggregate} /> : <span className="muted">No scores</span>}
-              </div>
-            );
-          })}
-        </div>
-      ),
-    },
+    ...keys.map((key): Column<Line> => ({
+      header: key,
+      onCard: 'half',
+      cell: ({ metrics }) => <GroupScore aggregate={metrics.find(({ metric }) => metric === key)} />,
+    })),
     {
       header: 'Error rate',
       width: 120,
@@ -120,13 +130,19 @@ function columnsOf({ breakdown: { by, sort, total }, noun, opener }: GroupsProps
               className="muted small"
               title={`95% interval: ${formatInterval(line.costPerCase.interval, formatDollars)}`}
             >
-              {formatDollars(line.costPerCase.mean)} a {noun}
+              {formatDollars(line.costPerCase.mean)} each
             </p>
           )}
         </Cost>
       ),
     },
   ];
+  // The rows of a run that called no target have neither.
+  const unknown = [
+    total.latencyMs ? [] : 'Latency',
+    noun === 'row' && total.cost === null ? 'Cost' : [],
+  ].flat();
+  return columns.filter(({ header, numeric }) => !numeric || !unknown.includes(header));
 }
 
 export function Groups(props: GroupsProps): ReactNode {

@@ -138,7 +138,7 @@ export function Releases({ releases, traces, metrics }: ReleasesProps & { metric
       numeric: true,
       cell: ({ total }) => (
         <Cost total={total}>
-          <p className="muted small">{formatDollars(total.costPerCase?.mean ?? null)} a case</p>
+          <p className="muted small">{formatDollars(total.costPerCase?.mean ?? null)} each</p>
         </Cost>
       ),
     },

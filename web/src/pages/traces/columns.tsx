@@ -112,7 +112,7 @@ export function columnsOf(metric: string | undefined, list: View): Column<Listed
       cell: ({ caseRecord }) => <Snippet value={caseRecord?.release} />,
     },
     {
-      header: 'Time and cost',
+      header: 'Time, cost',
       width: 116,
       onCard: 'bare',
       numeric: true,
