@@ -14,6 +14,7 @@ import { addMonitorCommands } from './monitors/commands.js';
 import { addReviewCommands } from './reviews/commands.js';
 import { addRollupCommands } from './rollups/commands.js';
 import { addRunCommands } from './runs/commands.js';
+import { addSessionCommands } from './sessions/commands.js';
 import { addStartCommand } from './start/commands.js';
 import { addTraceCommands } from './traces/commands.js';
 
@@ -29,6 +30,7 @@ export function createProgram(version: string): Command {
   for (const add of [
     addStartCommand,
     addTraceCommands,
+    addSessionCommands,
     addExploreCommands,
     addMonitorCommands,
     addErasureCommands,

@@ -1,5 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
-import { caseOf, countRollups, Counts, countSummary, millionthsOf, rollupName, scoresOf } from './recount.js';
+import {
+  caseOf,
+  countRollups,
+  Counts,
+  countSummary,
+  millionthsOf,
+  rollupName,
+  scoresOf,
+  sessionsOf,
+} from './recount.js';
 
 const STATES = ['scored', 'skipped', 'errored', 'pending'];
 
@@ -31,13 +40,23 @@ function* checkSpans(acknowledged, traces) {
 }
 
 function* checkRecords(records, traces, cases) {
-  const byId = new Map(records.map((record) => [record.traceId, record]));
+  const byId = new Map(records.filter(({ session }) => !session).map((record) => [record.traceId, record]));
   for (const traceId of new Set([...traces.keys(), ...byId.keys()])) {
     const record = byId.get(traceId);
     const [is, should] = [record?.summary?.spanCount ?? 0, traces.get(traceId)?.size ?? 0];
     if (is !== should) yield `the record of ${traceId} has ${is} spans, and the blocks ${should}`;
     const scores = record?.cases.flatMap((found) => found.scores) ?? [];
     yield* scoreDifferences(traceId, scores, cases.get(traceId)?.scores ?? {});
+  }
+}
+
+function* checkSessions(records, sessions) {
+  const byId = new Map(
+    records.flatMap(({ session, cases }) => (session ? [[session.sessionId, cases]] : [])),
+  );
+  for (const id of new Set([...sessions.keys(), ...byId.keys()])) {
+    const scores = byId.get(id)?.flatMap((found) => found.scores) ?? [];
+    yield* scoreDifferences(id, scores, sessions.get(id)?.scores ?? {});
   }
 }
 
@@ -91,7 +110,8 @@ function countsOfSummary(aggregates) {
 }
 
 function* checkSummary(summary, cases) {
-  if (summary.cases !== cases.length) yield `it has ${summary.cases} cases, and the recount ${cases.length}`;
+  const { length } = cases.filter(({ isSession }) => !isSession);
+  if (summary.cases !== length) yield `it has ${summary.cases} cases, and the recount ${length}`;
   yield* differences(countsOfSummary(summary.metrics), countSummary(cases.map(({ scores }) => scores)));
 }
 
@@ -99,7 +119,7 @@ function* checkBreakdown({ total }, cases) {
   yield* checkSummary(total, cases);
   const [is, should] = [
     Math.round(total.cost * 1e6),
-    cases.reduce((sum, { usage }) => sum + millionthsOf(usage), 0),
+    cases.reduce((sum, { usage = {} }) => sum + millionthsOf(usage), 0),
   ];
   if (is !== should) yield `its cost is ${is} millionths of a dollar, and the recount ${should}`;
 }
@@ -145,10 +165,13 @@ export function auditTraces(sent, { traces, records, entries }) {
  */
 export function audit(sent, stored, earlier = []) {
   const slices = [...earlier, auditTraces(sent, stored)];
-  const recounted = slices.flatMap(({ cases }) => cases);
+  const turns = slices.flatMap(({ cases }) => cases);
+  const sessions = sessionsOf(turns);
+  const recounted = [...turns, ...sessions.values()];
   return {
     spans: slices.flatMap(({ spans }) => spans),
     records: slices.flatMap(({ records }) => records),
+    sessions: [...checkSessions(stored.records, sessions)],
     index: slices.flatMap(({ index }) => index),
     breakdown: [...checkBreakdown(stored.breakdown, recounted)],
     jobs: stored.jobs.map((path) => `${path} is still owed, or parked`),

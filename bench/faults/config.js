@@ -35,6 +35,11 @@ export const CODE_METRICS = {
   crashes: (found) => (crashOn(found) ? ERRORED : true),
 };
 
+/** It depends on which turns there are, on their order and on their late spans. */
+export const SESSION_METRIC = 'session_digest';
+export const digestOf = ({ turns }) =>
+  turns.reduce((sum, { context = [] }, at) => sum + (at + 1) * (1 + context.join('').length), 0);
+
 /** The judge tells monitors from runs by these. */
 export const RUBRICS = {
   scripted_monitor: 'The first passage of this trace is about dogs.',
@@ -64,9 +69,11 @@ export function configText(judge, judgedEvery) {
     // So short that some traces settle without their root, and are cut again when it comes.
     settleAfter: '2s',
     prices: { 'example/stand-in': ${JSON.stringify(PRICE)} },
-    metrics: [${[...code, ...judged].join(', ')}],
+    metrics: [${[...code, ...judged, `{ name: '${SESSION_METRIC}', score: ${digestOf} }`].join(', ')}],
     monitors: [
       { flow: 'qaFlow', metrics: ${JSON.stringify(Object.keys(CODE_METRICS))} },
+      // So short that most sessions are scored before their last turn has come.
+      { flow: 'qaFlow', per: 'session', idle: '1s', metrics: ['${SESSION_METRIC}'] },
       { flow: 'qaFlow', metrics: ['scripted_monitor'], when: (found) => (${isJudged})(found, ${judgedEvery}) },
     ],
   };`;

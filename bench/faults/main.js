@@ -9,6 +9,7 @@ const MAX_ROWS = 20_000;
 const CHECKS = {
   spans: 'Every acknowledged span is in a block, unchanged',
   records: 'Every trace has its spans, and each of its scores once',
+  sessions: 'Each session has the score of all its turns, in order',
   index: 'The case index has one entry for each record, and equals it',
   breakdown: 'A breakdown equals the recount',
   jobs: 'Nothing is still owed, or parked',

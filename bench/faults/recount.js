@@ -1,5 +1,5 @@
 // What records, rollups and summaries should hold, worked out from spans and rows with none of the product's code.
-import { CODE_METRICS, ERRORED, isJudged, PRICE, verdictOn } from './config.js';
+import { CODE_METRICS, digestOf, ERRORED, isJudged, PRICE, SESSION_METRIC, verdictOn } from './config.js';
 
 const PERIODS = { hour: 3_600_000, day: 86_400_000 };
 
@@ -23,6 +23,7 @@ export function caseOf(spans, judgedEvery) {
     output: payload(flow, 'output'),
     context: payload(retriever, 'output')?.documents.map(({ content }) => content[0].text) ?? [],
   };
+  const sessionId = flow.attributes['session.id'];
   const metrics = [
     ...Object.keys(CODE_METRICS),
     ...(isJudged(found, judgedEvery) ? ['scripted_monitor'] : []),
@@ -32,7 +33,21 @@ export function caseOf(spans, judgedEvery) {
     latencyMs: Math.round(1000 * (millis(flow.end) - millis(flow.start))) / 1000,
     usage: payload(model, 'output')?.usage ?? {},
     scores: scoresOf(found, metrics),
+    ...(sessionId && { sessionId, context: found.context }),
   };
+}
+
+/** The sessions of these cases, by id. Each counts at the start of its last turn. */
+export function sessionsOf(cases) {
+  const turnsById = new Map();
+  for (const turn of cases.filter(({ sessionId }) => sessionId).sort((a, b) => a.start - b.start))
+    turnsById.set(turn.sessionId, [...(turnsById.get(turn.sessionId) ?? []), turn]);
+  return new Map(
+    [...turnsById].map(([id, turns]) => [
+      id,
+      { isSession: true, start: turns.at(-1).start, scores: { [SESSION_METRIC]: digestOf({ turns }) } },
+    ]),
+  );
 }
 
 /** Amounts by name. One that is 0 is left out, so that two of these compare equal if their amounts do. */
@@ -56,19 +71,22 @@ export function millionthsOf({ inputTokens = 0, outputTokens = 0 }) {
 /** Every value is a whole number, so sums are exact in whatever order they were made. */
 export function countRollups(cases) {
   const counts = new Counts();
-  for (const { start, latencyMs, usage, scores } of cases) {
+  for (const { isSession, sessionId, start, latencyMs, usage, scores } of cases) {
     for (const [period, length] of Object.entries(PERIODS)) {
       const rollup = rollupName(period, start - (start % length));
       const add = (name, amount) => counts.add(`${rollup} ${name}`, amount);
-      add('cases', 1);
-      add('monitored', 1);
-      add('inputTokens', usage.inputTokens);
-      add('outputTokens', usage.outputTokens);
-      if (usage.inputTokens !== undefined) {
-        add('priced', 1);
-        add('cost', millionthsOf(usage));
+      if (!isSession) {
+        add('cases', 1);
+        add('monitored', 1);
+        add('inSessions', sessionId ? 1 : 0);
+        add('inputTokens', usage.inputTokens);
+        add('outputTokens', usage.outputTokens);
+        if (usage.inputTokens !== undefined) {
+          add('priced', 1);
+          add('cost', millionthsOf(usage));
+        }
+        add(`latency ${Math.ceil(6 * Math.log2(latencyMs))}`, 1);
       }
-      add(`latency ${Math.ceil(6 * Math.log2(latencyMs))}`, 1);
       for (const [metric, value] of Object.entries(scores)) {
         add(`${metric} ${value === ERRORED ? 'errored' : 'scored'}`, 1);
         if (value === ERRORED) continue;

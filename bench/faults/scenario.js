@@ -68,7 +68,7 @@ async function readStored(server, db, { traces, judgedEvery }) {
   for (let from = 0; ; from += TRACES_PER_SLICE) {
     const indexes = Array.from({ length: Math.min(TRACES_PER_SLICE, traces - from) }, (_, at) => from + at);
     const isLast = from + TRACES_PER_SLICE >= traces;
-    // The last slice also takes any trace that was never sent.
+    // The last slice also takes the sessions' records, and any trace that was never sent.
     const traceIds = [
       ...new Set([...indexes.map(traceIdOf), ...(isLast ? [...lines.keys(), ...entries.keys()] : [])]),
     ];

@@ -8,11 +8,18 @@ const LONG_TRACE_SPANS = 12;
 /** How many requests after its first a part of a trace may come. */
 const SPREAD = 20;
 
+/** One trace in five is a turn, and ten of those make a session. */
+function sessionOf(index) {
+  const value = { stringValue: `session-${Math.floor(index / 50)}` };
+  return index % 5 === 0 ? [{ key: 'session.id', value }] : [];
+}
+
 /** Traces start in six different hours of at least two days. */
 export function traceOf(index) {
   const earlier = (nanos) => String(BigInt(nanos) - BigInt(index % 6) * 7n * HOUR_NANOS);
   return spansOf(index, index % 50 === 0 ? LONG_TRACE_SPANS : 5).map((span) => ({
     ...span,
+    attributes: span.parentSpanId ? span.attributes : [...span.attributes, ...sessionOf(index)],
     startTimeUnixNano: earlier(span.startTimeUnixNano),
     endTimeUnixNano: earlier(span.endTimeUnixNano),
   }));

@@ -127,6 +127,23 @@ export function addDatasetCommands(program: Command): void {
     saving(options, async ({ client }) => (await import('./import.js')).importTraces(client, id, options)),
   );
 
+  const addSession = define(
+    'add-session <id> <sessionId>',
+    'add a conversation of production to a dataset as one row, creating it if need be',
+    'add-session chats chat-4711 --goal "Move the booking to Friday"',
+  )
+    .option('--flow <name>', "whose cases are the turns (default: a monitor's flow, or all outermost ones)")
+    .option('--goal <text>', 'what the user wanted, for goal_completion');
+  withJson(addSession).action(
+    (datasetId: string, sessionId: string, options: QueryOptions<{ flow?: string; goal?: string }>) =>
+      saving(options, ({ client }) =>
+        client.request('POST /api/v1/datasets/:datasetId/sessions', {
+          params: { datasetId },
+          body: { sessionId, flow: options.flow, goal: options.goal },
+        }),
+      ),
+  );
+
   const edit = define(
     'edit <id>',
     'change rows or settings, as one new version',

@@ -2,9 +2,10 @@ import { pathToFileURL } from 'node:url';
 import type { TracegradeConfig } from '../../functions/src/config/config.js';
 import { setOrigin } from '../../functions/src/config/origin.js';
 import { defineMetric } from '../../functions/src/core/metrics/metric.js';
+import { textOf } from '../../functions/src/core/sessions/turns.js';
 import type { LoadedConfig } from '../config/load.js';
 import { packagePath } from '../package.js';
-import { PRICES, SUPPORT_FLOW, TRIAGE_FLOW } from './scenario.js';
+import { CHAT_FLOW, PRICES, SUPPORT_FLOW, TRIAGE_FLOW } from './scenario.js';
 
 const numbersIn = (text: string): string[] => text.match(/\d+(:\d+)?/g) ?? [];
 const wordsIn = (text: string): string[] => text.toLowerCase().match(/[a-z]{4,}/g) ?? [];
@@ -53,6 +54,18 @@ const METRICS = [
     inputs: { output: { description: 'The name of the queue' } },
     score: ({ output }) => output,
   }),
+  defineMetric({
+    name: 'demo_remembers_booking',
+    description: 'The assistant never asks for a booking number that it has been given.',
+    per: 'session',
+    inputs: { turns: { description: 'The turns of the chat' } },
+    score({ turns }) {
+      const given = turns.findIndex(({ input }) => /B-\d+/.test(textOf(input)));
+      const asked = turns.findLastIndex(({ output }) => /your booking number/i.test(textOf(output)));
+      const reason = `Turn ${asked + 1} asks for the booking number, which was given in turn ${given + 1}.`;
+      return given < 0 || asked < given || { value: false, reason };
+    },
+  }),
   { name: 'demo_under_a_second', from: 'latency_limit', with: { maxMs: 1000 } },
 ];
 
@@ -76,7 +89,7 @@ export function withDemo({
           ? {
               ...monitor,
               when: (traceCase) =>
-                ![SUPPORT_FLOW, TRIAGE_FLOW].includes(traceCase.flow) &&
+                ![SUPPORT_FLOW, TRIAGE_FLOW, CHAT_FLOW].includes(traceCase.flow) &&
                 (monitor.when ? monitor.when(traceCase) : true),
             }
           : monitor,
@@ -88,6 +101,14 @@ export function withDemo({
         alert: { metric: 'demo_numbers_supported', min: 0.9, window: '24h' },
       },
       { name: 'Demo triage', flow: TRIAGE_FLOW, metrics: ['demo_queue', 'demo_under_a_second'] },
+      { name: 'Demo turns', flow: CHAT_FLOW, metrics: ['demo_under_a_second'] },
+      {
+        name: 'Demo chats',
+        flow: CHAT_FLOW,
+        per: 'session',
+        idle: '1s',
+        metrics: ['demo_remembers_booking', 'repeated_question', 'turn_count'],
+      },
     ],
   };
 }

@@ -18,6 +18,7 @@ export const SCENARIO = readPackageJson<{
 
 export const SUPPORT_FLOW = 'demoSupportFlow';
 export const TRIAGE_FLOW = 'demoTriageFlow';
+export const CHAT_FLOW = 'demoChatFlow';
 
 /** Made-up models, with made-up prices. */
 export const MODELS = { large: 'demo/large-model', small: 'demo/small-model' };

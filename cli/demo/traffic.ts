@@ -1,4 +1,5 @@
 import { digest } from '../../functions/src/core/support/hash.js';
+import { makeChat } from './chats.js';
 import { type MadeUpStep, modelStep, retrieverStep, toOtlp } from './made-up.js';
 import {
   answerOf,
@@ -89,6 +90,14 @@ export function makeTraffic(from: number, now: number): DemoTrace[] {
   const traces: DemoTrace[] = [];
   for (let hour = Math.floor(from / HOUR); hour * HOUR < now; hour++) {
     const release = [FAULTY, SOUND].find(({ age }) => now - hour * HOUR < age * HOUR) ?? FIRST;
+    // It ends within its hour, so that a later start of the demo sends the rest.
+    const chatStart = Math.floor((hour + 0.9 * chanceOf(`demo/${hour}`)('chat')) * HOUR);
+    if (hour % 3 === 0)
+      traces.push(
+        ...makeChat(`demo/chat/${hour}`, chatStart, release).filter(
+          ({ start }) => start >= from && start < now,
+        ),
+      );
     for (let index = 0; index < tracesIn(hour); index++) {
       const traceId = digest(`demo/${hour}/${index}`);
       const chance = chanceOf(traceId);

@@ -15,7 +15,7 @@ function reviewValue(text: string): boolean | number | string {
 
 type QueryOf<E extends Endpoint> =
   RequestOf<E> extends { query?: infer Query } ? QueryOptions<NonNullable<Query>> : never;
-type Author = QueryOptions<{ spanId?: string; by?: string; comment?: string }>;
+type Author = QueryOptions<{ spanId?: string; session?: boolean; by?: string; comment?: string }>;
 
 const UNNAMED = `Without a key or --by, everyone reviews as "${ANONYMOUS}" and corrects the same review. Give each person a --by.`;
 
@@ -45,6 +45,9 @@ function addWriting(reviews: Command): void {
   const command = (usage: string): Command =>
     addServerOptions(reviews.command(usage))
       .option('--span-id <id>', "the case's flow span (default: the outermost)")
+      .addOption(
+        new Option('--session', "the id is a session's, and the review is of all of it").conflicts('spanId'),
+      )
       .addOption(byOption())
       .option('--json', 'print JSON');
 
@@ -55,11 +58,15 @@ function addWriting(reviews: Command): void {
     .action((traceId: string, metric: string, value: ReturnType<typeof reviewValue>, options: Author) =>
       ask(
         options,
-        (client, author) =>
-          client.request('POST /api/v1/traces/:traceId/reviews', {
-            params: { traceId },
-            body: { ...author, metric, value },
-          }),
+        (client, { session, ...author }) => {
+          const body = { ...author, metric, value };
+          return session
+            ? client.request('POST /api/v1/sessions/:sessionId/reviews', {
+                params: { sessionId: traceId },
+                body,
+              })
+            : client.request('POST /api/v1/traces/:traceId/reviews', { params: { traceId }, body });
+        },
         ({ earlier }) => {
           print(describeSave(metric, { value, comment: options.comment }, earlier, JSON.stringify));
           if (earlier?.by === ANONYMOUS && options.by === undefined) note(UNNAMED);
@@ -72,11 +79,15 @@ function addWriting(reviews: Command): void {
     .action((traceId: string, metric: string, options: Author) =>
       ask(
         options,
-        (client, author) =>
-          client.request('DELETE /api/v1/traces/:traceId/reviews', {
-            params: { traceId },
+        async (client, { session, ...author }) => {
+          const found =
+            session &&
+            (await client.request('GET /api/v1/sessions/:sessionId', { params: { sessionId: traceId } }));
+          return client.request('DELETE /api/v1/traces/:traceId/reviews', {
+            params: { traceId: found ? found.recordId : traceId },
             query: { ...author, metric },
-          }),
+          });
+        },
         () => print(`Removed the review of ${metric}.`),
       ),
     );

@@ -25,7 +25,8 @@ export async function previewAssignment(
     rows,
     { metrics, retry, fieldsOf: fieldsReader(request) },
     target,
-    config.prices,
+    // The server's judge plays the user where the server calls the target.
+    serverTarget && !config.judge ? undefined : config,
   );
   if (serverMetrics.length === 0 && !serverTarget) return here;
   const step = Math.ceil(rows.reduce((bytes, row) => bytes + jsonBytes(row), 0) / SAMPLE_BYTES);

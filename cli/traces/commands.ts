@@ -34,7 +34,7 @@ export function addTraceCommands(program: Command): void {
       connected(options, async ({ client }) => {
         const trace = await client.request('GET /api/v1/traces/:traceId', { params: { traceId } });
         if (options.json) printJson(trace);
-        else (await import('./explain.js')).explainTrace(trace);
+        else await (await import('./explain.js')).explainTrace(client, trace);
       }),
     );
   addExamples(explain, 'explain 455bdae67ad0397f0066f07fe2d4b530');

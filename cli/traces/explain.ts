@@ -1,10 +1,9 @@
-import type { CaseView } from '../../functions/src/core/monitors/preview.js';
-import { scoreKey } from '../../functions/src/core/scores/keys.js';
-import type { Score } from '../../functions/src/core/scores/score.js';
 import { plural } from '../../functions/src/core/support/text.js';
-import type { ResponseOf } from '../../sdk/client.js';
-import { formatScore, formatTime } from '../output/format.js';
+import type { Client, ResponseOf } from '../../sdk/client.js';
+import { formatTime } from '../output/format.js';
 import { print } from '../output/print.js';
+import { printSessionScores, showSession } from '../sessions/print.js';
+import { printCaseHeading, printMonitors } from './monitors.js';
 
 const STATUS = {
   complete: 'It is complete.',
@@ -12,50 +11,11 @@ const STATUS = {
   incomplete: 'Some of its spans never arrived.',
 };
 
-function printScore(score: Score): void {
-  const style = score.state === 'errored' || score.passed === false ? 'red' : undefined;
-  print(`    ${scoreKey(score)}: ${formatScore(score)}${score.reason ? ` (${score.reason})` : ''}`, style);
-}
-
-/** For each monitor, its scores or why it has none. */
-export function printMonitors({ monitors, unmonitored, scores, outdated }: CaseView): void {
-  if (monitors.length === 0) print('  The config has no monitors, so nothing is scored.');
-  else if (unmonitored) print(`  ${unmonitored}`);
-  const unexplained = new Set(scores);
-  const sorted = monitors.toSorted((a, b) => Number(b.relevant) - Number(a.relevant));
-  for (const { name, metrics, outcome, reason, relevant } of sorted) {
-    print(`  Monitor "${name}": ${reason}`, relevant ? undefined : 'dim');
-    if (outcome === 'ignored' || outcome === 'unsampled') continue;
-    for (const metric of metrics) {
-      const own = scores.filter((score) => score.metric === metric);
-      own.forEach(printScore);
-      own.forEach((score) => unexplained.delete(score));
-      if (!outdated.includes(metric)) continue;
-      const why = own.length > 0 ? 'The metric or the case has changed since.' : 'It has no score yet.';
-      print(
-        `    ${metric}: ${why} If the trace is older than the config, run \`tracegrade backfill\`.`,
-        'yellow',
-      );
-    }
-  }
-  if (unexplained.size > 0) print('  From monitors of an earlier config:');
-  unexplained.forEach(printScore);
-}
-
-export function printCaseHeading({ flow, outermost, error }: CaseView): void {
-  print(
-    `\nFlow ${flow}${outermost ? '' : ', inside another'}${error === undefined ? '' : `, failed: ${error}`}`,
-    'bold',
-  );
-}
-
-export function explainTrace({
-  traceId,
-  start,
-  spanCount,
-  status,
-  cases,
-}: ResponseOf<'GET /api/v1/traces/:traceId'>): void {
+export async function explainTrace(
+  client: Client,
+  { traceId, start, spanCount, status, cases, session }: ResponseOf<'GET /api/v1/traces/:traceId'>,
+): Promise<void> {
+  if (session) return showSession(client, session.sessionId, session);
   print(
     `Trace ${traceId} started ${formatTime(start)} and has ${plural(spanCount, 'span')}. ${STATUS[status]}`,
   );
@@ -70,4 +30,8 @@ export function explainTrace({
     printCaseHeading(traceCase);
     printMonitors(traceCase);
   }
+  const turn = cases.find(({ monitors }) => monitors.some(({ per, relevant }) => per && relevant));
+  if (turn?.sessionId === undefined) return;
+  const params = { sessionId: turn.sessionId };
+  printSessionScores(await client.request('GET /api/v1/sessions/:sessionId', { params }));
 }

@@ -1,10 +1,12 @@
 import { EXTRACTED_FIELDS } from '../../functions/src/core/cases/case.js';
 import { type Preview, previewTrace } from '../../functions/src/core/monitors/preview.js';
-import { cap } from '../../functions/src/core/support/text.js';
+import { InputError } from '../../functions/src/core/support/errors.js';
+import { cap, plural } from '../../functions/src/core/support/text.js';
 import type { Client } from '../../sdk/client.js';
 import { loadConfig } from '../config/load.js';
 import { print, printJson } from '../output/print.js';
-import { printCaseHeading, printMonitors } from './explain.js';
+import { trySessions } from '../sessions/try.js';
+import { printCaseHeading, printMonitors } from './monitors.js';
 
 const MAX_INDENT = 20;
 
@@ -41,12 +43,22 @@ export async function tryTrace(
     loadConfig(options.config),
     client.request('GET /api/v1/traces/:traceId', { params: { traceId } }),
   ]);
+  if (stored.session) {
+    throw new InputError(
+      `${traceId} stands for a session. Try one of its turns, which \`tracegrade explain ${traceId}\` lists.`,
+    );
+  }
   const { spans, logs, status } = stored;
   const preview = await previewTrace(
     { traceId: stored.traceId, spans, logs },
     config,
     status === 'incomplete',
   );
-  if (options.json) printJson(preview);
-  else printPreview(preview);
+  const sessions = await trySessions(client, preview.cases, config);
+  if (options.json) return printJson({ ...preview, ...(sessions.length > 0 && { sessions }) });
+  printPreview(preview);
+  for (const { sessionId, turns, ...session } of sessions) {
+    print(`\nSession ${sessionId}, of ${plural(turns, 'turn')}`, 'bold');
+    printMonitors({ ...session, outdated: [] });
+  }
 }

@@ -10,6 +10,8 @@ import { ReviewPage } from './pages/reviews/page.js';
 import { NewRunPage } from './pages/runs/new/page.js';
 import { RunsPage } from './pages/runs/page.js';
 import { RunPage } from './pages/runs/run/page.js';
+import { SessionsPage } from './pages/sessions/page.js';
+import { SessionPage } from './pages/sessions/session.js';
 import { TracesPage } from './pages/traces/page.js';
 import { TracePage } from './pages/traces/trace/page.js';
 import { Crash, NotFound } from './shell/dead-ends.js';
@@ -23,6 +25,8 @@ const routes = [
   createRoute({ getParentRoute, path: '/', component: OverviewPage }),
   createRoute({ getParentRoute, path: '/traces', component: TracesPage }),
   createRoute({ getParentRoute, path: '/traces/$traceId', component: TracePage }),
+  createRoute({ getParentRoute, path: '/sessions', component: SessionsPage }),
+  createRoute({ getParentRoute, path: '/session', component: SessionPage }),
   createRoute({ getParentRoute, path: '/breakdown', component: BreakdownPage }),
   createRoute({ getParentRoute, path: '/datasets', component: DatasetsPage }),
   createRoute({ getParentRoute, path: '/datasets/$datasetId', component: DatasetPage }),

@@ -6,18 +6,24 @@ import { datasetRoutes } from '../features/datasets/routes/datasets.js';
 import { deploymentRoutes } from '../features/deployment/routes.js';
 import { eraseRoute } from '../features/erasure/routes.js';
 import { exploreRoutes } from '../features/explore/routes.js';
+import { seriesRoute } from '../features/explore/series-route.js';
+import { traceRoute } from '../features/explore/trace-route.js';
 import { monitorRoutes } from '../features/monitors/routes.js';
 import { reviewReadRoutes } from '../features/reviews/routes/read.js';
 import { reviewWriteRoutes } from '../features/reviews/routes/write.js';
-import { seriesRoute, summaryRoute } from '../features/rollups/routes.js';
+import { summaryRoute } from '../features/rollups/routes.js';
 import { runRoutes } from '../features/runs/routes/runs.js';
-import { genkitRoutes, traceRoutes } from '../features/traces/routes.js';
+import { sessionRoutes } from '../features/sessions/routes.js';
+import { listRoute } from '../features/traces/list.js';
+import { genkitRoutes } from '../features/traces/routes.js';
 import { openApiRoute } from './openapi.js';
 
 const DESCRIBED = [
   ...deploymentRoutes,
   ...accessRoutes,
-  ...traceRoutes,
+  listRoute,
+  traceRoute,
+  ...sessionRoutes,
   ...genkitRoutes,
   ...monitorRoutes,
   ...budgetRoutes,

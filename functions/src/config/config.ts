@@ -72,7 +72,11 @@ export function parseConfig(
 ): Config {
   const written = validate(configSchema, input, 'config');
   const { extractors, genkitTools, monitors, ...rest } = written;
-  const metrics = rest.metrics.map((entry) => openEntry(entry, { folder, deployed }));
+  // Runs and pages must know that a metric scores sessions, even where only its monitor says so.
+  const ofSessions = new Set(monitors.flatMap(({ per, metrics }) => (per === 'session' ? metrics : [])));
+  const metrics = rest.metrics.map((entry) =>
+    openEntry(ofSessions.has(entry.name) ? { per: 'session', ...entry } : entry, { folder, deployed }),
+  );
   const catalogue = createCatalogue(metrics, rest);
   const config = {
     ...rest,

@@ -7,7 +7,7 @@ import type { View } from '../lib/view.js';
 interface PageProps {
   title: string;
   /** The list that this page is an item of. */
-  parent?: { to: '/traces' | '/datasets' | '/runs'; label: string; view?: View };
+  parent?: { to: '/traces' | '/sessions' | '/datasets' | '/runs'; label: string; view?: View };
   badge?: ReactNode;
   summary?: ReactNode;
   actions?: ReactNode;

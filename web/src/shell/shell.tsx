@@ -8,6 +8,7 @@ import {
   FlaskConical,
   GitCompareArrows,
   LogOut,
+  MessagesSquare,
   Moon,
   Ruler,
   Sun,
@@ -24,6 +25,7 @@ import './shell.css';
 const PAGES = [
   { to: '/', label: 'Overview', Icon: ChartLine },
   { to: '/traces', label: 'Traces', Icon: ChartGantt },
+  { to: '/sessions', label: 'Sessions', Icon: MessagesSquare },
   { to: '/breakdown', label: 'Breakdown', Icon: ChartBarBig },
   { to: '/datasets', label: 'Datasets', Icon: Database },
   { to: '/runs', label: 'Runs', Icon: FlaskConical },

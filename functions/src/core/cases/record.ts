@@ -13,6 +13,8 @@ export const caseRecordSchema = keptSchema.extend({
   preview: z.object({ input: z.string().optional(), output: z.string().optional() }),
   /** A monitor covers it, whether or not it was sampled. */
   monitored: z.boolean(),
+  /** Present if it stands for a whole session, of this many turns. It then counts as no traffic. */
+  turns: z.number().optional(),
   scores: z.array(scoreSchema),
 });
 export type CaseRecord = z.infer<typeof caseRecordSchema>;

@@ -4,7 +4,7 @@ import { parsePython } from '../support/python.js';
 import { isBlank } from '../support/text.js';
 import type { RawRow } from './row.js';
 
-const LISTS = ['context', 'traceIds', 'toolCalls', 'history'];
+const LISTS = ['context', 'traceIds', 'toolCalls', 'history', 'turns'];
 
 /** Replaces such texts in the named columns by their values. Gives a warning where they may have been meant as text. */
 export function readPythonColumns(rows: RawRow[], names = [...LISTS, 'input', 'reference']): string[] {

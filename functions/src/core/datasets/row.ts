@@ -5,6 +5,7 @@ import { digest } from '../support/hash.js';
 import { asText, canonicalJson, isObject } from '../support/json.js';
 import { cap, plural, saysMissing } from '../support/text.js';
 import { deeperThan } from '../traces/values.js';
+import { isConversation, readTurns } from './conversation.js';
 import { MAX_ID_LENGTH, MAX_NESTING, MAX_ROWS } from './limits.js';
 
 /** One row of a dataset. Any other column is kept as it is. */
@@ -75,8 +76,10 @@ export function toRows(
     }
   };
   // "Yes" is another case after other turns, and must not take the id that it had in an earlier selection of traces.
-  const asked = ({ input, history, caseKey }: RawRow): unknown =>
-    caseKey && history ? [input, history] : input;
+  const asked = (row: RawRow): unknown => {
+    if (isConversation(row)) return [row.goal, row.persona, readTurns(row).map(({ input }) => input)];
+    return row.caseKey && row.history ? [row.input, row.history] : row.input;
+  };
   return checked.map(({ id, columns }) => ({ testCaseId: id ?? deriveId(asked(columns)), ...columns }));
 }
 

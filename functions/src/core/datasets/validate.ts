@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { InputError, messageOf } from '../support/errors.js';
 import { runGuarded } from '../support/guard.js';
 import { cap, plural } from '../support/text.js';
+import { isConversation } from './conversation.js';
 import type { Settings } from './dataset.js';
 import { MAX_ROW_BYTES } from './limits.js';
 import { jsonBytes } from './pages.js';
@@ -50,8 +51,9 @@ function checkSize(row: RawRow): string | undefined {
     : undefined;
 }
 
-function checkModelInput({ input }: RawRow): string | undefined {
-  return typeof input === 'string' || generateRequestSchema.safeParse(input).success
+function checkModelInput(row: RawRow): string | undefined {
+  const { input } = row;
+  return typeof input === 'string' || isConversation(row) || generateRequestSchema.safeParse(input).success
     ? undefined
     : 'a model’s input is a text or a GenerateRequest, such as {"messages":[{"role":"user","content":[{"text":"Hi"}]}]}.';
 }
@@ -72,7 +74,8 @@ async function schemaCheck(column: 'input' | 'reference', schema: Record<string,
       // A reference is always optional. An input is not, once a schema describes it.
       // The schema is the flow's, so it describes what the flow is sent.
       const name = column === 'input' && row.flowInput !== undefined ? 'flowInput' : column;
-      if (row[name] === undefined) return column === 'input' ? 'it has no input.' : undefined;
+      if (row[name] === undefined)
+        return column === 'input' && !isConversation(row) ? 'it has no input.' : undefined;
       return validate(row[name]) ? undefined : describe(name, validate.errors?.at(-1));
     };
   } catch (error) {

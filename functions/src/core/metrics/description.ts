@@ -11,6 +11,8 @@ export const metricDescriptionSchema = z.object({
   name: z.string(),
   description: z.string().optional(),
   version: z.string(),
+  /** `session` if it scores whole conversations. */
+  per: z.enum(['case', 'session']).optional(),
   /** False for the config's own metrics. */
   builtIn: z.boolean(),
   /** The built-in that it reuses, and the inputs that it fixes. */

@@ -22,6 +22,7 @@ const settings = {
     .max(100)
     .regex(/^\S(.*\S)?$/, 'expected a name on one line, without spaces around it'),
   description: z.string().optional(),
+  per: z.enum(['case', 'session']).optional(),
   range: z
     .tuple([z.number(), z.number()])
     .refine(([low, high]) => low < high, 'expected [lowest, highest]')

@@ -15,6 +15,8 @@ export interface CaseFields extends Required<Omit<Case, 'error' | 'absent' | 'ex
   context: string[];
   reference: string;
   error: string | undefined;
+  /** Only for a metric of sessions, whose `history` then has every turn. */
+  turns: (Omit<CaseFields, 'turns' | 'history'> & { traceId?: string })[];
 }
 
 /** What `score` receives: the case's fields, and a row's other columns. */
@@ -74,6 +76,8 @@ export interface AggregateTools {
 export interface Metric<F = Fields, I extends Inputs = Inputs> {
   name: string;
   description?: string;
+  /** `session`: it scores whole conversations, and gets their `turns`. */
+  per?: 'case' | 'session';
   /** A case that lacks one of these is skipped. */
   inputs?: I;
   /** A number outside it is errored. */

@@ -18,6 +18,8 @@ export const caseViewSchema = traceCaseSchema.extend({
     z.object({
       name: z.string(),
       metrics: z.array(z.string()),
+      /** Present if it scores the case's session, and not the case. */
+      per: z.literal('session').optional(),
       outcome: z.enum(['ignored', 'unsampled', 'sampled', 'failed']),
       reason: z.string(),
       /** It watches this flow, and the case is from production. The others' reasons say nothing of this case. */
@@ -39,6 +41,7 @@ export function caseView({
   const monitors = selections.map(({ monitor, outcome, reason }) => ({
     name: monitor.name,
     metrics: monitor.metrics.map(({ name }) => name),
+    per: monitor.per === 'session' ? monitor.per : undefined,
     outcome,
     reason,
     relevant: traceCase.origin === 'production' && watchesFlow(monitor, traceCase),

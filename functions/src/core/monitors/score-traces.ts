@@ -4,9 +4,11 @@ import type { Extractors } from '../cases/extractors.js';
 import type { FlowFault } from '../cases/flows.js';
 import type { CaseRecord } from '../cases/record.js';
 import type { CatalogueMetric } from '../metrics/catalogue.js';
+import type { CaseRow } from '../metrics/fields.js';
 import { prepareJob, type ScoreJob, scoreJobs } from '../metrics/scoring.js';
 import { unscored } from '../metrics/verdicts.js';
 import { type Score, type ScoreState, standingScores } from '../scores/score.js';
+import type { ReasonCode } from '../scores/unscored.js';
 import { spanLimitFault } from '../traces/limits.js';
 import type { Trace } from '../traces/span.js';
 import type { Monitor } from './monitor.js';
@@ -56,16 +58,34 @@ export function fieldsOf({ spanId, outermost, origin, attributes, start, ...fiel
   return fields;
 }
 
-/** The metrics that a case is owed, each with the reason why it cannot run, if there is one. */
-function owedMetrics(selections: Selection[]): Map<CatalogueMetric, string | undefined> {
+/** The metrics that a case or a session is owed, each with the reason why it cannot run, if there is one. */
+export function owedMetrics(
+  selections: Selection[],
+  per: Monitor['per'],
+): Map<CatalogueMetric, string | undefined> {
   const owed = new Map<CatalogueMetric, string | undefined>();
   for (const { monitor, outcome, reason } of selections) {
+    if ((monitor.per ?? 'case') !== per) continue;
     for (const metric of monitor.metrics) {
       if (outcome === 'sampled') owed.set(metric, undefined);
       else if (outcome === 'failed' && !owed.has(metric)) owed.set(metric, reason);
     }
   }
   return owed;
+}
+
+/** Why none of a case's scores could be trusted. */
+export interface CaseFault {
+  code: ReasonCode;
+  reason: string;
+}
+
+interface CaseToScore extends Pick<TraceToScore, 'redo'> {
+  fields: CaseRow;
+  owed: ReturnType<typeof owedMetrics>;
+  /** The scores that it has. */
+  earlier?: Score[];
+  fault?: CaseFault;
 }
 
 interface OwedScore {
@@ -75,18 +95,10 @@ interface OwedScore {
   scores?: Score[];
 }
 
-function owedScores(
-  traceCase: TraceCase,
-  selections: Selection[],
-  { trace, previous, redo, fault: traceFault = spanLimitFault(trace) }: TraceToScore,
-  flowFault: FlowFault | undefined,
-): OwedScore[] {
-  const fault = traceFault === undefined ? flowFault : { code: 'too-large' as const, reason: traceFault };
-  const fields = fieldsOf(traceCase);
-  const earlier = previous?.find(({ spanId }) => spanId === traceCase.spanId)?.scores;
+function owedScores({ fields, owed, earlier, redo, fault }: CaseToScore): OwedScore[] {
   // A case that is not on the record has no pending score, and a judge's verdict on it could not be stored.
   if (redo === 'pending' && !earlier) return [];
-  return [...owedMetrics(selections)].map(([metric, obstacle]): OwedScore => {
+  return [...owed].map(([metric, obstacle]): OwedScore => {
     const job = { metric, fields };
     // The fault comes first: a `when` that fails on a case with parts missing is not to blame.
     if (fault) return { job, scores: [unscored(metric, fault.code, fault.reason)] };
@@ -98,6 +110,20 @@ function owedScores(
     const scores = standing(inputHash) ?? (wholeHash && earlier?.length ? standing(wholeHash()) : undefined);
     return { job: { ...job, wholeHash }, inputHash, scores };
   });
+}
+
+/** Gives each case its scores: those that still stand, and new ones for the rest. A session goes this way too. */
+export async function scoreCases(cases: CaseToScore[], run: RunJobs): Promise<Score[][]> {
+  const plans = cases.map(owedScores);
+  const open = plans.flat().filter(({ scores }) => !scores);
+  const results = await run(open.map(({ job }) => job));
+  open.forEach((each, index) => (each.scores = results[index]));
+  return plans.map((owed) =>
+    owed.flatMap(({ scores = [], inputHash }) => {
+      for (const score of scores) score.inputHash ??= inputHash;
+      return scores;
+    }),
+  );
 }
 
 /** From spans to scores: the one path that the worker, backfill, `try` and `tracegrade/testing` all take. */
@@ -115,28 +141,27 @@ export async function scoreTraces(
     (extractions[index]?.cases ?? []).map((traceCase) => ({ item, traceId: item.trace.traceId, traceCase })),
   );
   const selected = await selectCases(cases, monitors);
-  const plans = new Map(
+  const scores = await scoreCases(
     cases.map(({ item, traceCase }, index) => {
-      const selections = selected[index] ?? [];
-      return [
-        traceCase,
-        { selections, owed: owedScores(traceCase, selections, item, faults.get(traceCase)) },
-      ];
+      const { trace, previous, redo, fault: dropped = spanLimitFault(trace) } = item;
+      return {
+        fields: fieldsOf(traceCase),
+        owed: owedMetrics(selected[index] ?? [], 'case'),
+        earlier: previous?.find(({ spanId }) => spanId === traceCase.spanId)?.scores,
+        redo,
+        fault: dropped === undefined ? faults.get(traceCase) : { code: 'too-large', reason: dropped },
+      };
     }),
+    run,
   );
 
-  const open = [...plans.values()].flatMap(({ owed }) => owed.filter(({ scores }) => !scores));
-  const results = await run(open.map(({ job }) => job));
-  open.forEach((each, index) => (each.scores = results[index]));
-
+  let next = 0;
   return extractions.map((extraction) => ({
     ...extraction,
-    cases: extraction.cases.map((traceCase) => {
-      const { selections = [], owed = [] } = plans.get(traceCase) ?? {};
-      for (const { scores = [], inputHash } of owed)
-        for (const score of scores) score.inputHash ??= inputHash;
-      const scores = owed.flatMap((each) => each.scores ?? []);
-      return { traceCase, selections, scores };
-    }),
+    cases: extraction.cases.map((traceCase) => ({
+      traceCase,
+      selections: selected[next] ?? [],
+      scores: scores[next++] ?? [],
+    })),
   }));
 }

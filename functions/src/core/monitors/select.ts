@@ -1,4 +1,5 @@
 import type { TraceCase } from '../cases/case.js';
+import { capName } from '../cases/record.js';
 import { copyField } from '../isolation/copy.js';
 import { type CodeCaller, callUserCode } from '../isolation/user-code.js';
 import { addTo } from '../support/collections.js';
@@ -31,6 +32,8 @@ function whyIgnored(monitor: Monitor, traceCase: TraceCase): string | undefined 
       ? 'It watches outermost flows, and this one ran inside another.'
       : `It watches the flow "${flow}", not "${traceCase.flow}".`;
   }
+  if (monitor.per === 'session' && traceCase.sessionId === undefined)
+    return 'It scores sessions, and this case has no session id.';
   if (label !== undefined && label !== traceCase.label) return mismatch('the label', label, traceCase.label);
   for (const [key, wanted] of Object.entries(attributes)) {
     const value = Object.hasOwn(traceCase.attributes, key) ? traceCase.attributes[key] : undefined;
@@ -43,13 +46,18 @@ function mismatch(what: string, wanted: unknown, value: unknown): string {
   return `It needs ${what} to be ${JSON.stringify(wanted)}, and it is ${JSON.stringify(value) ?? 'absent'}.`;
 }
 
-/** The draw depends on the trace id alone, so it repeats, and a smaller sample lies inside a larger one. */
-function draw(monitor: Monitor, traceId: string): Selection {
-  if (monitor.sample === 1) return { monitor, outcome: 'sampled', reason: 'It covers this case.' };
+/** The draw depends on an id alone, so it repeats, and a smaller sample lies inside a larger one. */
+export function isSampled({ per, sample }: Monitor, traceId: string, sessionId = ''): boolean {
+  return sample === 1 || fractionOf(per === 'session' ? `session:${capName(sessionId)}` : traceId) < sample;
+}
+
+function draw(monitor: Monitor, traceId: string, { sessionId }: TraceCase): Selection {
+  const covers = monitor.per === 'session' ? "It covers this case's session" : 'It covers this case';
+  if (monitor.sample === 1) return { monitor, outcome: 'sampled', reason: `${covers}.` };
   const share = `${Number((monitor.sample * 100).toPrecision(6))}%`;
-  return fractionOf(traceId) < monitor.sample
-    ? { monitor, outcome: 'sampled', reason: `It covers this case, which is in its ${share} sample.` }
-    : { monitor, outcome: 'unsampled', reason: `It covers this case, which is not in its ${share} sample.` };
+  return isSampled(monitor, traceId, sessionId)
+    ? { monitor, outcome: 'sampled', reason: `${covers}, which is in its ${share} sample.` }
+    : { monitor, outcome: 'unsampled', reason: `${covers}, which is not in its ${share} sample.` };
 }
 
 export const WHEN_CALLER: CodeCaller<NonNullable<Monitor['when']>, TraceCase, boolean> = {
@@ -81,7 +89,7 @@ export async function selectCases(
     monitors.map((monitor): Selection => {
       const reason = whyIgnored(monitor, traceCase);
       if (reason !== undefined) return { monitor, outcome: 'ignored', reason };
-      const selection = draw(monitor, traceId);
+      const selection = draw(monitor, traceId, traceCase);
       if (monitor.when) addTo(asked, monitor.when, { selection, traceCase });
       return selection;
     }),

@@ -4,6 +4,7 @@ import pLimit from 'p-limit';
 import pMap, { pMapIterable } from 'p-map';
 import { scoreJobs } from '../metrics/scoring.js';
 import type { Score } from '../scores/score.js';
+import { jobsOf, scoresOfJobs } from './conversations/cases.js';
 import { type Evaluation, isSlow, metricsOwed } from './evaluation.js';
 import { resetFailed } from './infer.js';
 import type { NamedMetric } from './metrics.js';
@@ -48,7 +49,8 @@ async function scoreSlowRow(index: number, row: RunRow, evaluation: Evaluation, 
   if (left === 0) keep(index, row, true);
   await Promise.all(
     owed.map(async ({ metric }, at) => {
-      const scores = (await scoreJobs([{ metric, fields }], evaluation)).flat();
+      const jobs = jobsOf(metric, fields);
+      const scores = scoresOfJobs(jobs, await scoreJobs(jobs, evaluation));
       // The cancellation may itself have caused the error, by refusing a call to the judge.
       if (cancellation.requested.aborted && scores.some(({ state }) => state === 'errored')) return;
       results[at] = scores;
@@ -98,16 +100,22 @@ function untilAbandoned(work: Promise<unknown>, { cancellation }: Evaluation): P
 }
 
 async function scoreBatch(rows: [number, RunRow][], evaluation: Evaluation): Promise<[number, RunRow][]> {
-  const owed = rows.map(([index, row]) => ({ index, row, metrics: metricsOwed(row, evaluation) }));
-  const jobs = owed.flatMap(({ row, metrics }) => {
-    const fields = evaluation.fieldsOf(row);
-    return metrics.map(({ metric }) => ({ metric, fields }));
+  const owed = rows.map(([index, row]) => {
+    const [metrics, fields] = [metricsOwed(row, evaluation), evaluation.fieldsOf(row)];
+    return { index, row, metrics, jobs: metrics.map(({ metric }) => jobsOf(metric, fields)) };
   });
-  const results = await scoreJobs(jobs, evaluation);
+  const results = await scoreJobs(
+    owed.flatMap(({ jobs }) => jobs.flat()),
+    evaluation,
+  );
   let next = 0;
-  return owed.map(({ index, row, metrics }) => [
+  return owed.map(({ index, row, metrics, jobs }) => [
     index,
-    withScores(row, metrics, results.slice(next, (next += metrics.length))),
+    withScores(
+      row,
+      metrics,
+      jobs.map((own) => scoresOfJobs(own, results.slice(next, (next += own.length)))),
+    ),
   ]);
 }
 

@@ -5,8 +5,10 @@ import type { Judging } from '../judges/judging.js';
 import type { CaseRow } from '../metrics/fields.js';
 import { standingScores } from '../scores/score.js';
 import { type Cancellation, createCancellation } from './cancellation.js';
+import { withConversations } from './conversations/play.js';
+import { createSimulatedUser } from './conversations/simulated-user.js';
 import { createInference, type Inference, type StoredTraces } from './infer.js';
-import type { NamedMetric, RunSettings } from './metrics.js';
+import { judgesOf, type NamedMetric, type RunSettings } from './metrics.js';
 import { fieldsReader } from './plan.js';
 import type { Run, RunRow } from './run.js';
 import type { RunTarget } from './targets/target.js';
@@ -63,6 +65,10 @@ export function createEvaluation(
   const cancellation = createCancellation();
   const { extractors } = config;
   const signal = cancellation.abandoned;
+  // A cache would make repetitions identical.
+  const judging = judgingFor({ cache: (run.repetitions ?? 1) === 1, signal: cancellation.requested });
+  const judge = run.judge === undefined ? config.judge : judgesOf(config).get(run.judge);
+  const need = run.waitForTraces ? 'surely' : traceNeedOf(metrics, hasOthers);
   return {
     metrics,
     retry,
@@ -70,17 +76,12 @@ export function createEvaluation(
     cancellation,
     fieldsOf: fieldsReader(run),
     concurrency: run.concurrency ?? (target ? TARGET_CONCURRENCY : config.budget.concurrency),
-    // A cache would make repetitions identical.
-    judging: judgingFor({ cache: (run.repetitions ?? 1) === 1, signal: cancellation.requested }),
+    judging,
     infer:
       target &&
-      createInference({
-        runId: run.id,
-        target,
-        extractors,
-        need: run.waitForTraces ? 'surely' : traceNeedOf(metrics, hasOthers),
-        traces,
-        signal,
-      }),
+      withConversations(
+        createInference({ runId: run.id, target, extractors, need, traces, signal }),
+        createSimulatedUser(judging, { judge }),
+      ),
   };
 }

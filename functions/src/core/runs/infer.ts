@@ -36,8 +36,8 @@ interface InferenceSetup {
 }
 
 export interface Inference {
-  /** For a row that awaits its target. */
-  call(row: RunRow): Promise<RunRow>;
+  /** For a row that awaits its target. With `sessionId`, it is one turn of a conversation. */
+  call(row: RunRow, sessionId?: string): Promise<RunRow>;
   /** For a row that awaits its trace. */
   complete(row: RunRow): Promise<RunRow>;
 }
@@ -118,13 +118,14 @@ export function createInference({
   }
 
   return {
-    async call({ awaitsTarget, ...given }) {
+    async call({ awaitsTarget, ...given }, sessionId) {
       const sent = runTraceId(randomBytes(16).toString('hex'));
       const start = performance.now();
       const outcome = await target.call(inputToSend(given), {
         runId,
         row: given,
         traceparent: traceparentOf(sent),
+        sessionId,
         signal,
       });
       const latencyMs = Math.round(outcome.latencyMs ?? performance.now() - start);

@@ -1,4 +1,5 @@
 import { runAggregate } from '../metrics/logged.js';
+import { jobsOf } from './conversations/cases.js';
 import type { Work } from './evaluation.js';
 import type { Run, RunRow } from './run.js';
 
@@ -12,10 +13,14 @@ export async function logMetrics(rows: RunRow[], { metrics, fieldsOf }: Work, be
     loggedDetails: before.loggedDetails.filter(isOthers),
   };
   for (const { name, metric } of metrics.filter((each) => each.metric.aggregate)) {
-    const scored = rows.map((row) => ({
-      fields: fieldsOf(row),
-      scores: row.scores.flatMap((score) => (score.metric === name ? { ...score, metric: metric.name } : [])),
-    }));
+    const scored = rows.flatMap((row) =>
+      jobsOf(metric, fieldsOf(row)).map(({ fields, turn }) => ({
+        fields,
+        scores: row.scores.flatMap((score) =>
+          score.metric === name && score.turn === turn ? { ...score, metric: metric.name } : [],
+        ),
+      })),
+    );
     const { logged, ...rest } = await runAggregate(metric, scored);
     for (const [key, value] of Object.entries(logged)) logs.logged.push({ metric: name, key, value });
     if (rest.details || rest.error) logs.loggedDetails.push({ metric: name, ...rest });

@@ -1,9 +1,11 @@
 import { caseSchema, inputToSend } from '../cases/case.js';
+import { isConversation } from '../datasets/conversation.js';
 import type { Row } from '../datasets/row.js';
 import { FROM_OUTPUT } from '../metrics/blank.js';
 import type { CaseRow } from '../metrics/fields.js';
 import { InputError } from '../support/errors.js';
 import { plural } from '../support/text.js';
+import { maxTurnsOf, needsSimulation } from './conversations/simulated-user.js';
 import { joinRows } from './join.js';
 import { withKnownColumns } from './known-columns.js';
 import {
@@ -95,7 +97,11 @@ function rowsForTarget(data: FlatRow[], mapping: Mapping): RunRow[] {
   if (circular)
     throw new InputError(`"${circular}" is sent to the target, so it cannot be mapped from its outputs.`);
   const rows = sources.map((each) => toRunRow(applyMapping(each.run, early, each)));
-  if (rows.every((row) => inputToSend(row) === undefined) && rows.some((row) => row.columns)) {
+  for (const row of rows.map(flatten)) if (isConversation(row) && needsSimulation(row)) maxTurnsOf(row);
+  if (
+    rows.every((row) => inputToSend(row) === undefined && !isConversation(flatten(row))) &&
+    rows.some((row) => row.columns)
+  ) {
     throw new InputError(
       'No row has an "input" for the target. Rename a column, or map "input" to ${data.column}, or each of its fields, such as "input.question".',
     );

@@ -15,6 +15,7 @@ const entrySchema = z.looseObject({
   status: z.enum(['PASS', 'FAIL', 'UNKNOWN']).nullish(),
   rationale: z.string().nullish(),
   error: z.string().nullish(),
+  turn: z.number().optional(),
   state: z.enum(SCORE_STATES).optional(),
   code: scoreSchema.shape.code.catch(undefined),
   version: z.string().optional(),
@@ -46,6 +47,7 @@ export function toEntry(score: Score, direction?: 'lower'): Entry {
     evaluator: EVALUATOR_PREFIX + metric,
     score: value,
     scoreId: name,
+    turn: score.turn,
     status: passed === undefined ? undefined : passed ? 'PASS' : 'FAIL',
     rationale: state === 'errored' ? undefined : reason,
     error: state === 'errored' ? reason : undefined,
@@ -99,7 +101,7 @@ function toScore(entry: Entry): Score {
     : evaluator;
   const passed = status === 'PASS' ? true : status === 'FAIL' ? false : undefined;
   const value = score ?? passed;
-  const shared = { metric, name: scoreId, code, version };
+  const shared = { metric, name: scoreId, turn: entry.turn, code, version };
   // Genkit marks an evaluator that threw as FAIL, which says nothing about the row.
   if (error) return { ...shared, state: 'errored', reason: error };
   if (value !== undefined)

@@ -42,6 +42,10 @@ export function unsentHistory(target: string, rows: RunRow[]): string[] {
   ];
 }
 
+export function unsentConversation(target: string): string {
+  return `The body of ${target} has neither \${history} nor \${sessionId}, so it will answer each turn without the earlier ones.`;
+}
+
 export function mixedFlows(target: string, rows: RunRow[]): string[] {
   const flows = new Set(
     rows.flatMap(({ columns }) => (own(columns, 'caseKey') ? asText(own(columns, 'flow')) : [])),

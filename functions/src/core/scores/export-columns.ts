@@ -18,6 +18,7 @@ export const EXPORT_COLUMNS = {
   model: 'text',
   userId: 'text',
   sessionId: 'text',
+  sessionTurns: 'number',
   outermost: 'boolean',
   flowFailed: 'boolean',
   latencyMs: 'number',

@@ -33,12 +33,34 @@ export function findByMetric<T extends { metric: string }>(items: readonly T[], 
   );
 }
 
+/** One score for the turns of a conversation: their mean, which passes if they all do. Categories are listed. */
+function overTurns(first: Score, scores: Score[]): Score {
+  const scored = scores.filter(({ value }) => value !== undefined);
+  const [one] = scored;
+  if (!one) return first;
+  const values = scored.map(({ value }) => value);
+  const mean = values.reduce<number>((total, value) => total + Number(value), 0) / values.length;
+  const isSame = values.every((value) => value === one.value);
+  const worst =
+    scores.find(({ passed }) => passed === false) ?? scores.find(({ state }) => state !== 'scored');
+  return {
+    ...one,
+    turn: undefined,
+    value: isSame ? one.value : values.some((value) => typeof value === 'string') ? values.join(', ') : mean,
+    passed: one.passed === undefined ? undefined : scored.every(({ passed }) => passed),
+    reason: `Over ${scored.length} of ${scores.length} turns.${worst ? ` Turn ${worst.turn}: ${worst.reason ?? 'it failed.'}` : ''}`,
+    details: undefined,
+  };
+}
+
 /** A metric that gave no score on a case could not name one, so its state stands for all of its names. */
 export function findScore(scores: Score[], key: string): Score | undefined {
-  return (
-    scores.find((score) => scoreKey(score) === key) ??
-    scores.find(
-      ({ metric, name, state }) => name === undefined && state !== 'scored' && key.startsWith(`${metric}/`),
-    )
+  const standsIn = ({ metric, name, state }: Score): boolean =>
+    name === undefined && state !== 'scored' && key.startsWith(`${metric}/`);
+  const found = scores.find((score) => scoreKey(score) === key) ?? scores.find(standsIn);
+  if (found?.turn === undefined) return found;
+  return overTurns(
+    found,
+    scores.filter((score) => scoreKey(score) === key || standsIn(score)),
   );
 }

@@ -11,6 +11,8 @@ export const scoreSchema = z.object({
   metric: z.string(),
   /** Tells apart the several scores of one metric. A metric that gave no score at all gives one without. */
   name: z.string().optional(),
+  /** In a run on conversations: the turn that it scores, from 1. */
+  turn: z.number().optional(),
   state: z.enum(SCORE_STATES),
   /** Present exactly when the state is `scored`: no score is never 0. */
   value: scoreValueSchema.optional(),

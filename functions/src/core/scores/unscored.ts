@@ -10,6 +10,11 @@ export const REASONS = {
   expired: { state: 'skipped', cause: 'judge', text: 'the spans expired first' },
   'too-large': { state: 'errored', cause: 'extraction', text: 'the trace is too large' },
   incomplete: { state: 'errored', cause: 'extraction', text: "the flow's span never came or ended" },
+  'turns-missing': {
+    state: 'errored',
+    cause: 'extraction',
+    text: "some of the session's turns have expired",
+  },
   'extractor-failed': { state: 'errored', cause: 'extraction', text: 'an extractor failed' },
   'invalid-input': { state: 'errored', cause: 'extraction', text: 'a field has the wrong type' },
   'when-failed': { state: 'errored', cause: 'metric', text: "the monitor's `when` failed" },

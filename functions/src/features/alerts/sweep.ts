@@ -84,7 +84,7 @@ export async function findWorstTraces(
   window: Pick<TraceFilter, 'flow' | 'from'>,
   evidence: Evidence,
 ): Promise<string[]> {
-  const match = createMatcher({ ...window, origin: 'production' });
+  const match = createMatcher({ ...window, origin: 'production', withSessions: true });
   let worst: Place[] = [];
   await scanIndex(await openIndex(db), window, (entry) => {
     const amounts = match(entry)?.flatMap((each) => badnessOf(each, evidence)) ?? [];

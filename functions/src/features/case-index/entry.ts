@@ -43,6 +43,8 @@ export interface IndexEntry extends Position {
   /** Where a search finds its spans, and their size. A trace of many blocks leaves their list to its record. */
   blocks?: string[];
   bytes: number;
+  /** Present if it is a session's, of this many turns. Its one case then has only the session's own scores. */
+  turns?: number;
   /** How many cases its record had no room for. */
   unlisted?: number;
   cases: IndexedCase[];

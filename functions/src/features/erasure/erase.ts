@@ -4,6 +4,8 @@ import { groupBy } from '../../core/support/collections.js';
 import type { Services } from '../../platform/services.js';
 import { eraseReplies } from '../budget/store/replies.js';
 import { mergeChanges } from '../case-index/merge.js';
+import { eraseFromSessions } from '../sessions/erase.js';
+import { possibleSessions } from '../sessions/membership.js';
 import { emptyRecord, type TraceRecord } from '../traces/record.js';
 import { removeFromBlock } from '../traces/store/blocks.js';
 import { listRecords } from '../traces/store/records.js';
@@ -14,7 +16,7 @@ const TRACES_PER_CALL = 500;
 /** What is not merged by then is left to the sweep. */
 const MERGE_MS = 30_000;
 
-/** Removes the traces from their blocks, the judges' cache and the case index. Doing it twice does no harm. */
+/** Removes the traces from their blocks, the judges' cache, their sessions and the case index. Doing it twice does no harm. */
 async function purge({ db }: Services, tombstones: TraceRecord[]): Promise<void> {
   const refs = tombstones.flatMap(({ traceId, blocks }) => blocks.map(([blockId]) => ({ blockId, traceId })));
   await pMap(
@@ -26,6 +28,7 @@ async function purge({ db }: Services, tombstones: TraceRecord[]): Promise<void>
     db,
     tombstones.map(({ traceId }) => traceId),
   );
+  await eraseFromSessions(db, tombstones);
   // The commit of a tombstone outdates the trace's entries, but only a merge deletes them.
   await mergeChanges(db, Date.now() + MERGE_MS);
 }
@@ -39,17 +42,22 @@ export async function eraseTraces(services: Services, traceIds: string[], deadli
   const { config, db, pace } = services;
   const now = Date.now();
   const tombstones = await updateEachRecord(db, traceIds, ({ traceId, record }) =>
-    record?.erased
+    // A session is erased through its turns.
+    record?.erased || record?.session
       ? undefined
       : {
           ...emptyRecord(traceId, Math.max(record?.expireAt ?? 0, now + config.retention)),
           erased: true,
           blocks: record?.blocks ?? [],
+          erasedFrom: possibleSessions(record?.cases ?? []),
           extractAt: Math.max(now, record?.judging?.leaseUntil ?? 0) + pace.overdueMs,
         },
   );
   await Promise.race([
-    purge(services, tombstones),
+    purge(
+      services,
+      tombstones.filter(({ erased }) => erased),
+    ),
     sleep(Math.max(0, deadline - Date.now()), undefined, { ref: false }),
   ]);
 }
@@ -62,7 +70,7 @@ export async function finishErasures(services: Services, records: TraceRecord[])
   await updateEachRecord(
     services.db,
     due.map(({ traceId }) => traceId),
-    ({ record }) => record && { ...record, blocks: [], extractAt: undefined },
+    ({ record }) => record && { ...record, blocks: [], erasedFrom: undefined, extractAt: undefined },
   );
 }
 

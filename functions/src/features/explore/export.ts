@@ -11,7 +11,7 @@ import type { Services } from '../../platform/services.js';
 import { type IndexedCase, type IndexEntry, OLDEST, type Position } from '../case-index/entry.js';
 import { readNewestFirst } from '../case-index/read.js';
 import { readyIndex } from '../traces/build-index.js';
-import { checkFilter } from '../traces/check-filter.js';
+import { checkFilter, lookUpNames } from '../traces/check-filter.js';
 import { formatCursor, parseCursor } from '../traces/cursor.js';
 import { createMatcher, traceFilterSchema } from '../traces/filter.js';
 import { describeUnlisted } from './trace-breakdown.js';
@@ -80,6 +80,7 @@ function rowsOfCase(
       model: each.model ?? null,
       userId: each.userId ?? null,
       sessionId: each.sessionId ?? null,
+      sessionTurns: entry.turns ?? null,
       outermost: each.outermost,
       flowFailed: each.failed,
       latencyMs: each.latencyMs ?? null,
@@ -108,7 +109,11 @@ export async function exportPage(
   services: Services,
   { cursor = '0', allCases, format, ...given }: z.output<typeof exportQuerySchema>,
 ): Promise<ExportPage> {
-  const filter = await checkFilter(services, { origin: 'production', ...given });
+  const filter = await checkFilter(
+    services,
+    { origin: 'production', ...given },
+    lookUpNames(services, { withSessions: true }),
+  );
   const index = await readyIndex(services.db, filter);
   if (index.lacking) throw new InputError(`${index.lacking} Export again in a few minutes.`, 409);
   const [since = '0', began = String(index.readAt), ...place] = cursor.split('_');

@@ -29,10 +29,11 @@ export function describeUnlisted(cases: number): string {
 export async function breakDownTraces(
   services: Services,
   { by, sort, limit, ...given }: GivenFilter & z.infer<typeof breakdownOptionsSchema> & { by: string },
+  maxCases?: number,
 ): Promise<Breakdown> {
   const { config, db } = services;
   const grouping = groupingOf(by, Object.keys(config.dimensions ?? {}));
-  const names = lookUpNames(services);
+  const names = lookUpNames(services, { withSessions: true });
   if (sort !== undefined && !isOwnOrder(sort) && (await checkSort(sort, names)).kind !== 'score')
     throw new InputError(
       `sort: groups are not ranked by "${sort}". Name a metric, feedback, errors, latencyMs, cost or cases.`,
@@ -45,32 +46,37 @@ export async function breakDownTraces(
   const unpricedModels = new Set<string>();
   let unlisted = 0;
   const index = await readyIndex(db, filter);
-  const share = await scanIndex(index, filter, (entry) => {
-    const cases = match(entry) ?? [];
-    if (cases.length === 0) return;
-    unlisted += entry.unlisted ?? 0;
-    const outerOnly = acrossFlows && cases.some(({ outermost }) => outermost);
-    for (const { cost, model, inputTokens } of cases)
-      if (
-        cost === undefined &&
-        inputTokens !== undefined &&
-        model !== undefined &&
-        unpricedModels.size < MODELS_NAMED
-      )
-        unpricedModels.add(model);
-    table.add(
-      cases.map((each) => ({
-        key: (valuesOf(grouping, each)[0] as string | undefined) ?? null,
-        // A session's own figures are about that session, and its turns are all there is to go by.
-        cluster: by === 'sessionId' ? undefined : each.sessionId,
-        isTraffic: each.outermost || !outerOnly,
-        failed: each.failed,
-        latencyMs: each.latencyMs,
-        cost: each.cost,
-        scores: each.scores,
-      })),
-    );
-  });
+  const share = await scanIndex(
+    index,
+    filter,
+    (entry) => {
+      const cases = match(entry) ?? [];
+      if (cases.length === 0) return;
+      unlisted += entry.unlisted ?? 0;
+      const outerOnly = acrossFlows && cases.some(({ outermost }) => outermost);
+      for (const { cost, model, inputTokens } of cases)
+        if (
+          cost === undefined &&
+          inputTokens !== undefined &&
+          model !== undefined &&
+          unpricedModels.size < MODELS_NAMED
+        )
+          unpricedModels.add(model);
+      table.add(
+        cases.map((each) => ({
+          key: (valuesOf(grouping, each)[0] as string | undefined) ?? null,
+          // A session's own figures are about that session, and its turns are all there is to go by.
+          cluster: by === 'sessionId' ? undefined : each.sessionId,
+          isTraffic: entry.turns === undefined && (each.outermost || !outerOnly),
+          failed: each.failed,
+          latencyMs: each.latencyMs,
+          cost: each.cost,
+          scores: each.scores,
+        })),
+      );
+    },
+    { maxCases },
+  );
 
   const breakdown = breakDown(table, { sort, limit, share }, config.catalogue.list());
   const { total, groups } = breakdown;

@@ -3,7 +3,12 @@ import type { CaseRecord } from '../../core/cases/record.js';
 import { estimateJudging, estimateSchema } from '../../core/metrics/estimate.js';
 import type { ScoreJob } from '../../core/metrics/scoring.js';
 import type { Monitor } from '../../core/monitors/monitor.js';
-import { leavePaidPending, type RunJobs, scoreTraces } from '../../core/monitors/score-traces.js';
+import {
+  leavePaidPending,
+  type RunJobs,
+  scoreTraces,
+  type TraceToScore,
+} from '../../core/monitors/score-traces.js';
 import { OTHER } from '../../core/scores/bounded-names.js';
 import { groupBy } from '../../core/support/collections.js';
 import { InputError } from '../../core/support/errors.js';
@@ -13,14 +18,15 @@ import type { Services } from '../../platform/services.js';
 import { indexRecords } from '../traces/build-index.js';
 import { checkFilter } from '../traces/check-filter.js';
 import { cursorSchema } from '../traces/cursor.js';
-import { traceFilterSchema } from '../traces/filter.js';
+import { type TraceFilter, traceFilterSchema } from '../traces/filter.js';
 import { findTraces, isFoundByTag } from '../traces/find.js';
 import { loadTraces } from '../traces/load.js';
 import { overflowCases } from '../traces/overflow.js';
-import { hasFeedback, type TraceRecord } from '../traces/record.js';
+import { needsFullCount, type TraceRecord } from '../traces/record.js';
 import { listRecords } from '../traces/store/records.js';
 import { updateRecords } from '../traces/store/update-records.js';
 import { caseRecordsOf, withCases } from './advance.js';
+import { backfillSessions } from './backfill-sessions.js';
 import { queueJudging } from './jobs.js';
 
 export const backfillRequestSchema = traceFilterSchema.omit({ origin: true }).extend({
@@ -88,9 +94,9 @@ function contentOf({ cases, overflow, others, namedFlows }: TraceRecord): string
 
 async function findPage(
   services: Services,
-  { monitor, metrics, retryErrors, dryRun, limit, cursor, ...given }: BackfillRequest,
+  filter: TraceFilter,
+  { dryRun, limit, cursor }: BackfillRequest,
 ): Promise<{ records: TraceRecord[]; nextCursor?: string }> {
-  const filter = await checkFilter(services, { ...given, origin: 'production' });
   const request = { limit, cursor, withSpans: true };
   if (isFoundByTag(filter)) {
     const page = await listRecords(services.db, filter, request);
@@ -107,7 +113,10 @@ async function findPage(
 export async function backfillPage(services: Services, request: BackfillRequest): Promise<BackfillPage> {
   const { config, db } = services;
   const monitors = request.metrics === false ? [] : chooseMonitors(config.monitors, request.monitor);
-  const page = await findPage(services, request);
+  const { monitor, metrics, retryErrors, dryRun, limit, cursor, ...given } = request;
+  const filter = await checkFilter(services, { ...given, origin: 'production' });
+  const page = await findPage(services, filter, request);
+  const redo = retryErrors ? 'errored' : undefined;
 
   const loaded = new Set<string>();
   let jobs: ScoreJob[] = [];
@@ -120,10 +129,7 @@ export async function backfillPage(services: Services, request: BackfillRequest)
       services,
       records.filter(({ erased }) => !erased),
     );
-    const items = stored.map((each) => ({
-      ...each,
-      redo: request.retryErrors ? ('errored' as const) : undefined,
-    }));
+    const items = stored.map((each): TraceToScore => ({ ...each, redo }));
     const scored = await scoreTraces(items, { extractors: config.extractors, monitors }, run);
     const changed = new Map<string, TraceRecord>();
     stored.forEach(({ record }, index) => {
@@ -132,8 +138,8 @@ export async function backfillPage(services: Services, request: BackfillRequest)
       const cases = withEarlierScores(caseRecordsOf(scored[index]), record);
       // A case that leaves the overflow would show another's scores as its own.
       const next = withCases(record, cases, services, { room: record.overflow && record.cases.length });
-      const lacksFeedback = hasFeedback(record) && !record.feedbackCounted;
-      if (lacksFeedback || contentOf(next) !== contentOf(record)) changed.set(record.traceId, next);
+      const isUncounted = needsFullCount(record) && !record.fullyCounted;
+      if (isUncounted || contentOf(next) !== contentOf(record)) changed.set(record.traceId, next);
     });
     return changed;
   }
@@ -151,6 +157,10 @@ export async function backfillPage(services: Services, request: BackfillRequest)
     );
     await queueJudging(services, updated);
   }
+  await queueJudging(
+    services,
+    await backfillSessions(services, page.records, { monitors, filter, run, redo, dryRun }),
+  );
   const traces = page.records.length;
   return {
     traces,

@@ -1,3 +1,4 @@
+import pMap from 'p-map';
 import { leavePaidPending, scoreTraces } from '../../core/monitors/score-traces.js';
 import { groupBy } from '../../core/support/collections.js';
 import { retryAt } from '../../platform/jobs/sweep.js';
@@ -5,6 +6,8 @@ import { logFailure } from '../../platform/log.js';
 import type { EvaluateMessage } from '../../platform/queue.js';
 import type { Services } from '../../platform/services.js';
 import { finishErasures } from '../erasure/erase.js';
+import { monitoredSessions } from '../sessions/membership.js';
+import { isSessionRecord, rescoreSession, type SessionRecord } from '../sessions/score.js';
 import { loadTraces, type RecordedTrace, settleTime } from '../traces/load.js';
 import { emptyRecord, type TraceRecord } from '../traces/record.js';
 import { bytesOf, decodeLine } from '../traces/store/block-codec.js';
@@ -22,6 +25,8 @@ import {
 } from './advance.js';
 import { queueJudging } from './jobs.js';
 
+const SESSIONS_AT_ONCE = 4;
+
 async function scoreRecords(services: Services, stored: RecordedTrace[]): Promise<TraceRecord[]> {
   const { config, pace } = services;
   try {
@@ -36,9 +41,9 @@ async function scoreRecords(services: Services, stored: RecordedTrace[]): Promis
       };
       // Either a span is known to be missing, or spans have already come after a case was cut.
       const moreLikely = !settled && (!result.complete || record.cases.length > 0);
-      return withCases(withExtraction(record, result, facts), caseRecordsOf(result), services, {
-        moreLikely,
-      });
+      const cases = caseRecordsOf(result);
+      const turnOf = monitoredSessions(cases, config.monitors);
+      return withCases({ ...withExtraction(record, result, facts), turnOf }, cases, services, { moreLikely });
     });
   } catch (error) {
     if (stored.length > 1)
@@ -49,6 +54,14 @@ async function scoreRecords(services: Services, stored: RecordedTrace[]): Promis
   }
 }
 
+async function scoreSessionRecord(services: Services, record: SessionRecord): Promise<TraceRecord> {
+  const next = await rescoreSession(services, record, {
+    monitors: services.config.monitors,
+    run: leavePaidPending,
+  });
+  return withCases(next, next.cases, services, {});
+}
+
 /** The records with their cases cut and scored afresh, by trace id. */
 export async function rescore(
   services: Services,
@@ -56,9 +69,16 @@ export async function rescore(
   inHand: Block[],
 ): Promise<Map<string, TraceRecord>> {
   const scored = await scoreRecords(services, await loadTraces(services, records, inHand));
+  const sessions = await pMap(
+    records.filter(isSessionRecord),
+    (record) => scoreSessionRecord(services, record),
+    {
+      concurrency: SESSIONS_AT_ONCE,
+    },
+  );
   // One whose spans have expired keeps the scores that it has, and is owed nothing more.
   const unchanged = records.map((record) => ({ ...record, extractAt: undefined }));
-  return new Map([...unchanged, ...scored].map((record) => [record.traceId, record]));
+  return new Map([...unchanged, ...scored, ...sessions].map((record) => [record.traceId, record]));
 }
 
 function arrivalOf(block: Block, traceId: string): Arrival {

@@ -1,7 +1,10 @@
+import pLimit from 'p-limit';
 import type { Hold, Ledger } from '../../core/judges/billing/ledger.js';
 import { createJudging, type Judging } from '../../core/judges/judging.js';
 import { type Breakers, createBreakers, MONITOR_RULES } from '../../core/judges/providers/breaker.js';
+import { scoreTraces } from '../../core/monitors/score-traces.js';
 import type { Score } from '../../core/scores/score.js';
+import { scoreSession } from '../../core/sessions/session.js';
 import { coalesce } from '../../core/support/concurrency.js';
 import { type Lease, withLease } from '../../platform/jobs/lease.js';
 import { logFailure } from '../../platform/log.js';
@@ -9,11 +12,13 @@ import type { JudgeMessage } from '../../platform/queue.js';
 import type { Services } from '../../platform/services.js';
 import { storedLedger } from '../budget/ledger.js';
 import { eraseReplies } from '../budget/store/replies.js';
-import { loadTraces } from '../traces/load.js';
+import { wasJustErasedFrom } from '../sessions/erase.js';
+import { loadSession, readSessionRecords } from '../sessions/load.js';
+import { loadTraces, type RecordedTrace } from '../traces/load.js';
 import type { TraceRecord } from '../traces/record.js';
 import { readRecords } from '../traces/store/records.js';
 import { updateEachRecord } from '../traces/store/update-records.js';
-import { judgeTrace } from './judge-trace.js';
+import { judgeTrace, type ScoreAgain } from './judge-trace.js';
 import { endOutage, reportOutages } from './outages.js';
 import { casesWith, holdOf, type Outcomes, withOutcomes } from './outcome.js';
 
@@ -25,12 +30,15 @@ const COMMIT_TOGETHER = { full: Infinity, weigh: () => 1, restMs: 200, maxWaitMs
 /** A provider's request to wait is followed up to this long even locally, where other waits are seconds. */
 const HONOURED_WAIT_MS = 60_000;
 
+/** The spans of a session may take far more memory than its turns do once they are cut. */
+const loadingSession = pLimit(4);
+
 /** A model's breaker is shared by all the messages that one instance works on. */
 const sharedBreakers = new WeakMap<Services, Breakers>();
 
-function isReady({ judging, blocks, extracted, extractAt }: TraceRecord): boolean {
-  // Spans that are not yet extracted may change the case, and their extraction will queue it again.
-  if (!judging || (extractAt && blocks.length > extracted.blocks)) return false;
+function isReady({ judging, blocks, extracted, extractAt, session }: TraceRecord): boolean {
+  // Spans that are not yet extracted may change the case, as a new turn does a session, and that will queue it again.
+  if (!judging || (extractAt && (session || blocks.length > extracted.blocks))) return false;
   return Math.max(judging.quietUntil, judging.leaseUntil ?? 0) <= Date.now();
 }
 
@@ -108,8 +116,20 @@ async function storeOutcomes(
   // An erasure that came during the call could not yet find the reply.
   await eraseReplies(
     db,
-    after.flatMap(({ traceId, erased }) => (erased ? traceId : [])),
+    after.flatMap((record) => (record.erased || wasJustErasedFrom(record) ? record.traceId : [])),
   );
+}
+
+function scorerOf(services: Services, { session, cases }: TraceRecord, loaded?: RecordedTrace): ScoreAgain {
+  return async (run) => {
+    if (!session)
+      return loaded && (await scoreTraces([{ ...loaded, redo: 'pending' }], services.config, run))[0]?.cases;
+    const whole = await loadingSession(async () =>
+      loadSession(services, session, await readSessionRecords(services.db, session.sessionId)),
+    );
+    const scored = await scoreSession(whole, run, { earlier: cases[0]?.scores, redo: 'pending' });
+    return scored && [scored];
+  };
 }
 
 /** Adds each outcome to `verdicts` as it comes, and calls `onJudged` for each trace that has them all. */
@@ -125,7 +145,7 @@ async function judgeRecords(
     records.map(async (record) => {
       const { traceId } = record;
       try {
-        await judgeTrace(services.config, record, loaded.get(traceId), judging, (key, scores) =>
+        await judgeTrace(record, scorerOf(services, record, loaded.get(traceId)), judging, (key, scores) =>
           verdicts.get(traceId)?.set(key, scores),
         );
         await onJudged(traceId);

@@ -1,9 +1,8 @@
 import type { Judging } from '../../core/judges/judging.js';
 import { type ScoreJob, scoreJobs } from '../../core/metrics/scoring.js';
 import { unscored } from '../../core/metrics/verdicts.js';
-import { type MonitorSettings, scoreTraces } from '../../core/monitors/score-traces.js';
+import type { RunJobs, ScoredCase } from '../../core/monitors/score-traces.js';
 import type { Score } from '../../core/scores/score.js';
-import type { RecordedTrace } from '../traces/load.js';
 import type { TraceRecord } from '../traces/record.js';
 import { isPending, pendingKey } from './outcome.js';
 
@@ -13,11 +12,13 @@ const NOT_MONITORED = {
   reason: 'No monitor asks for this score any longer.',
 } as const;
 
+/** Scores a record's cases again, with its pending scores as the jobs. Gives undefined if their spans have expired. */
+export type ScoreAgain = (run: RunJobs) => Promise<ScoredCase[] | undefined>;
+
 /** Gives every pending score of a record an outcome, also one whose spans or whose monitor have gone while it waited. */
 export async function judgeTrace(
-  settings: MonitorSettings,
   { traceId, cases }: TraceRecord,
-  loaded: RecordedTrace | undefined,
+  score: ScoreAgain,
   judging: Judging,
   onOutcome: (pendingKey: string, scores: Score[]) => void,
 ): Promise<void> {
@@ -28,10 +29,8 @@ export async function judgeTrace(
     jobs.set(standIn, job);
     return [standIn];
   };
-  const [scored] = await scoreTraces(loaded ? [{ ...loaded, redo: 'pending' }] : [], settings, (open) =>
-    Promise.resolve(open.map(collect)),
-  );
-  const bySpan = new Map(scored?.cases.map(({ traceCase, scores }) => [traceCase.spanId, scores]));
+  const scored = await score((open) => Promise.resolve(open.map(collect)));
+  const bySpan = new Map(scored?.map(({ traceCase, scores }) => [traceCase.spanId, scores]));
   // Naming the trace lets its erasure find the cached replies.
   const forTrace: Judging = {
     score: ({ metric }, run) => judging.score({ metric, fields: { traceIds: [traceId] } }, run),
@@ -41,7 +40,7 @@ export async function judgeTrace(
     const current = bySpan.get(spanId)?.filter(({ metric }) => metric === pending.metric) ?? [];
     const [first] = current;
     if (!first)
-      return [{ ...pending, state: 'skipped', ...(loaded ? NOT_MONITORED : EXPIRED), details: undefined }];
+      return [{ ...pending, state: 'skipped', ...(scored ? NOT_MONITORED : EXPIRED), details: undefined }];
     const job = jobs.get(first);
     const scores = job ? (await scoreJobs([job], { judging: forTrace })).flat() : current;
     return scores.map((score) => ({ ...score, inputHash: score.inputHash ?? first.inputHash }));

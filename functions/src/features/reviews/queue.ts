@@ -38,7 +38,7 @@ export async function drawReviewQueue(
   { limit, ...wanted }: WantedReview & { limit: number },
 ): Promise<ReviewQueue> {
   const { metric, second } = wanted;
-  const filter: TraceFilter = { ...given, origin: 'production' };
+  const filter: TraceFilter = { ...given, origin: 'production', withSessions: metric !== undefined };
   const matchFilter = createMatcher(filter);
   const withInnerFlows = (metric ?? second ?? filter.flow ?? filter.failing) !== undefined;
   // The index does not say who reviewed what, so the records have the last word.

@@ -25,7 +25,14 @@ export async function listReviewedCases(
   { source, flow, release, from, to }: ReviewFilter,
   page: { limit: number; cursor?: string },
 ): Promise<{ cases: ReviewedCase[]; nextCursor?: string }> {
-  const filter: TraceFilter = { flow, release, from, to, has: source === 'review' ? 'reviewed' : 'feedback' };
+  const filter: TraceFilter = {
+    flow,
+    release,
+    from,
+    to,
+    has: source === 'review' ? 'reviewed' : 'feedback',
+    withSessions: true,
+  };
   const { records, nextCursor } = await listRecords(db, filter, page);
   const match = createMatcher(filter);
   const casesOf = (record: TraceRecord): ReviewedCase[] =>

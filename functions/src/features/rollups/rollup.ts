@@ -25,6 +25,7 @@ export const SLOT_MS = { hour: 60_000, day: PERIOD_MS.hour } as const;
 const NO_TRAFFIC = {
   cases: 0,
   monitored: 0,
+  inSessions: 0,
   errors: 0,
   inputTokens: 0,
   outputTokens: 0,
@@ -67,10 +68,17 @@ export interface RollupPart {
  */
 const SQUARES_SCALE = 2 ** -64;
 
-function countCases(cases: CaseRecord[], add: (counter: Counter, amount: number) => void): void {
+/** A session brings only its scores: its turns are counted as cases already. */
+function isTraffic({ turns }: CaseRecord): boolean {
+  return turns === undefined;
+}
+
+function countCases(all: CaseRecord[], add: (counter: Counter, amount: number) => void): void {
+  const cases = all.filter(isTraffic);
   const totals = { ...NO_TRAFFIC, cases: cases.length };
-  for (const { monitored, error, inputTokens = 0, outputTokens = 0, cost } of cases) {
+  for (const { monitored, sessionId, error, inputTokens = 0, outputTokens = 0, cost } of cases) {
     totals.monitored += Number(monitored);
+    totals.inSessions += Number(sessionId !== undefined);
     totals.errors += Number(error !== undefined);
     totals.inputTokens += inputTokens;
     totals.outputTokens += outputTokens;
@@ -82,7 +90,7 @@ function countCases(cases: CaseRecord[], add: (counter: Counter, amount: number)
   for (const [field, amount] of Object.entries(totals)) add(['traffic', field as TrafficSum], amount);
   const latencies = cases.flatMap(({ latencyMs }) => latencyMs ?? []);
   for (const [bucket, within] of groupBy(latencies, latencyBucket)) add(['latency', bucket], within.length);
-  for (const tally of tallyScores(cases.flatMap(({ scores }) => scores))) {
+  for (const tally of tallyScores(all.flatMap(({ scores }) => scores))) {
     const id: ScoreId = [tally.metric, tally.name ?? null, tally.version];
     for (const field of SUMS)
       add(['score', id, field], tally[field] * (field === 'sumOfSquares' ? SQUARES_SCALE : 1));
@@ -112,7 +120,7 @@ export function rollupChanges(removed: CaseRecord[], added: CaseRecord[]): Rollu
       const hour = JSON.parse(key) as RollupKey;
       const keys: RollupKey[] = [hour, { ...hour, period: 'day', start: floorTo('day', hour.start) }];
       const rollups = keys.map(countsOf);
-      for (const each of keys) countStarts(countsOf(each), each, group, sign);
+      for (const each of keys) countStarts(countsOf(each), each, group.filter(isTraffic), sign);
       countCases(group, (counter, amount) => {
         for (const counts of rollups) addCount(counts, JSON.stringify(counter), sign * amount);
       });

@@ -20,6 +20,8 @@ const trafficSchema = z.object({
   cases: z.number(),
   /** Those that a monitor covered, sampled or not. */
   monitored: z.number(),
+  /** Those that are turns of a session. Intervals from rollups take them to be independent, and may be too narrow. */
+  inSessions: z.number(),
   errors: z.number(),
   errorRate: z.number().nullable(),
   errorInterval: intervalSchema,
@@ -40,6 +42,8 @@ export const seriesSchema = z.object({
   /** Split by flow: the monitors of the present config that watch it. */
   monitors: z.array(z.object({ name: z.string(), sample: z.number() })).optional(),
   total: trafficSchema,
+  /** The intervals of the total's metrics come from the case index, and allow for the turns of a session being alike. */
+  allowsForSessions: z.boolean().optional(),
   /** For the releases of one flow, as `changes` is. */
   ...releasePlaceSchema.partial().shape,
   /** For the releases of one flow. Across flows, a change in their mix would pass for one in quality. */
@@ -61,6 +65,7 @@ function trafficOf(rollups: Rollup[], acrossFlows: boolean, ranges: MetricRanges
   return {
     cases,
     monitored: total('monitored'),
+    inSessions: total('inSessions'),
     errors,
     errorRate: cases > 0 ? errors / cases : null,
     errorInterval: wilsonInterval(errors, cases),

@@ -1,5 +1,6 @@
 // A misspelt name or value would match no trace, which reads as good news. So each is looked up, and refused if unknown.
 import { parseCondition } from '../../core/filters/condition.js';
+import type { CatalogueMetric } from '../../core/metrics/catalogue.js';
 import { FEEDBACK, FEEDBACK_PREFIX, THUMBS } from '../../core/scores/feedback.js';
 import { belongsTo, scoreKey, withoutAlias } from '../../core/scores/keys.js';
 import type { Tally } from '../../core/scores/tally.js';
@@ -12,14 +13,23 @@ import { type Condition, feedbackSubject, NUMBER_FIELDS, type Subject, TEXT_FIEL
 import type { GivenFilter, TraceFilter } from './filter.js';
 import { listParkedIds, listRecords } from './store/records.js';
 
+function refuseSessionMetric(metric: CatalogueMetric | undefined): void {
+  if (metric?.per !== 'session') return;
+  throw new InputError(
+    `"${metric.name}" scores whole sessions, and no trace has a score of it. Use the Sessions page, or \`tracegrade sessions\`.`,
+  );
+}
+
 export interface Names {
   /** `place` says where the name was given, such as `sort`. */
   find(name: string, place: string): Promise<Subject>;
   /** The tallies of all scores and feedback there have been. They are read only if the config does not settle a name. */
   stored(): Promise<Tally[]>;
+  withSessions: boolean;
 }
 
-export function lookUpNames({ config, db }: Services): Names {
+/** Unless `withSessions` is given, a metric of sessions is refused: no trace has a score of it. */
+export function lookUpNames({ config, db }: Services, { withSessions = false } = {}): Names {
   const stored = lazy(async () =>
     (await readCoveringRollups(db, { by: 'flow' })).flatMap(({ tallies, feedback }) => [
       ...tallies,
@@ -31,6 +41,7 @@ export function lookUpNames({ config, db }: Services): Names {
 
   function scoreSubject(name: string): Subject {
     const metric = config.catalogue.findByKey(name);
+    if (!withSessions) refuseSessionMetric(metric);
     const key = metric ? metric.name + withoutAlias(name).slice(withoutAlias(metric.name).length) : name;
     return { kind: 'score', name: key, direction: metric?.direction ?? 'higher' };
   }
@@ -73,7 +84,7 @@ export function lookUpNames({ config, db }: Services): Names {
     );
   }
 
-  return { find, stored };
+  return { find, stored, withSessions };
 }
 
 const TRUTH = new Map([
@@ -104,7 +115,9 @@ async function checkCondition(written: string, names: Names): Promise<Condition>
 
 /** A metric that has left the config is still known by its stored scores. Gives the name that its scores have. */
 async function checkFailing({ config, db }: Services, failing: string, names: Names): Promise<string> {
-  const known = config.catalogue.findByKey(failing)?.name;
+  const metric = config.catalogue.findByKey(failing);
+  if (!names.withSessions) refuseSessionMetric(metric);
+  const known = metric?.name;
   if (known !== undefined) return known + withoutAlias(failing).slice(withoutAlias(known).length);
   if ((await listRecords(db, { failing }, { limit: 1 })).records.length > 0) return failing;
   const stored = (await names.stored()).flatMap(({ metric }) => (metric === FEEDBACK ? [] : metric));
@@ -127,6 +140,7 @@ export async function checkFilter(
     q: isBlank(filter.q) ? undefined : filter.q,
     failing: filter.failing === undefined ? undefined : await checkFailing(services, filter.failing, names),
     conditions,
+    withSessions: names.withSessions,
     traceIds: filter.has === 'parked' ? new Set(await listParkedIds(services.db)) : undefined,
   };
 }

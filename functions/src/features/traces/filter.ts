@@ -19,6 +19,8 @@ export type GivenFilter = z.output<typeof traceFilterSchema>;
 export interface TraceFilter extends Omit<GivenFilter, 'where'> {
   where?: undefined;
   conditions?: Condition[];
+  /** Sessions' own scores are found too, each session as one case. */
+  withSessions?: boolean;
   /** Only these traces. The sweep parks a trace without telling the index, so the parked ones are listed here. */
   traceIds?: ReadonlySet<string>;
 }
@@ -52,6 +54,8 @@ export function tagsOfFilter(filter: TraceFilter): string[] {
 /** What a record can be looked up by. One without tags is in no list. */
 export function tagsOf(record: TraceRecord): string[] {
   const entry = entryOf(record);
+  // A session is in no list of traces. Only its reviews are looked up this way.
+  if (record.session) return entry?.has?.map((kind) => `has:${kind}`) ?? [];
   return entry ? [...new Set([EVERY_TRACE, ...entry.cases.flatMap((each) => tagsOfCase(each, entry))])] : [];
 }
 
@@ -77,6 +81,7 @@ export function createMatcher(filter: TraceFilter): Matcher {
   }
   return (entry) => {
     if (entry.time < from || entry.time >= to || traceIds?.has(entry.traceId) === false) return undefined;
+    if (entry.turns !== undefined && !filter.withSessions) return undefined;
     if (has === 'incomplete' && entry.status !== 'incomplete') return undefined;
     const cases = entry.cases.filter(
       (each) => hasTags(each, entry) && conditions.every((condition) => meetsCondition(each, condition)),

@@ -68,6 +68,7 @@ export function entryOf(record: TraceRecord, changedAt = 0): IndexEntry | undefi
     blocks: blocks.length <= MAX_BLOCKS ? blocks.map(([id]) => id) : undefined,
     bytes: bytesOfSpans(record),
     unlisted: overflow && sum(overflow.map(({ cases }) => cases)),
+    turns: record.cases[0]?.turns,
     cases: casesWithFeedback(record).map((each) => indexedCase(each, others)),
   };
 }

@@ -51,11 +51,17 @@ export async function loadTraces(
 
 function whyMissing(record: TraceRecord | undefined): string {
   if (record?.erased) return 'was erased';
+  if (record?.session) return 'is no trace, but the record of a session';
   return record?.summary ? 'has expired' : 'is not known. It may not have arrived yet, or it has expired';
 }
 
-export async function findTrace(services: Services, traceId: string): Promise<RecordedTrace> {
-  const records = await readRecords(services.db, [traceId]);
+/** `inHand` is what reading its record gave, if that has been done. */
+export async function findTrace(
+  services: Services,
+  traceId: string,
+  inHand?: TraceRecord[],
+): Promise<RecordedTrace> {
+  const records = inHand ?? (await readRecords(services.db, [traceId]));
   const [stored] = await loadTraces(services, records);
   if (!stored) throw new InputError(`Trace ${traceId} ${whyMissing(records[0])}.`, 404);
   return stored;

@@ -3,6 +3,7 @@ import type { CaseRecord } from '../../core/cases/record.js';
 import { feedbackScores } from '../../core/scores/feedback.js';
 import { type Review, reviewsOfCase } from '../../core/scores/review.js';
 import type { Score } from '../../core/scores/score.js';
+import type { SessionKey } from '../../core/sessions/session.js';
 import { TRACE_ID_PATTERN } from '../../core/support/field-limits.js';
 import { PERIOD_MS } from '../../core/support/time.js';
 import { MAX_ATTEMPTS, PARKED_ADVICE } from '../../platform/jobs/sweep.js';
@@ -36,7 +37,18 @@ export interface CaseGroup {
   numbers: number[];
 }
 
-/** All that is kept about a trace apart from its spans. It may exist before them, and after them. */
+/** What the record of a session has in the place of blocks. */
+export interface RecordedSession extends SessionKey {
+  /** The traces that its scores rest on. */
+  traceIds?: string[];
+  /** When one of them was last erased. */
+  erasedAt?: number;
+}
+
+/**
+ * All that is kept about a trace apart from its spans. It may exist before them, and after them. A session's scores are
+ * kept on such a record too, so that they are judged, counted, reviewed and retried as any others are.
+ */
 export interface TraceRecord {
   traceId: string;
   /** In order of arrival. */
@@ -53,11 +65,17 @@ export interface TraceRecord {
   /** Marks of its names that were counted as `(other)`, so that a change takes back what was added. */
   others?: string[];
   reviews?: Review[];
-  /** The rollups hold its feedback. Version 0.1.0 left that out of them, so there is then nothing to take back. */
-  feedbackCounted?: true;
+  /** The rollups count its feedback, and its cases as being in sessions. Version 0.1.0 did neither, so there is then nothing to take back. */
+  fullyCounted?: true;
+  /** Present if this is the record of a session, and not of a trace. */
+  session?: RecordedSession;
+  /** The sessions that monitors score and that it is a turn of, with how long each must be idle. */
+  turnOf?: (SessionKey & { idle: number })[];
+  /** On a tombstone: the ids of the records of sessions that may rest on it. */
+  erasedFrom?: string[];
   /** How often it has been extracted, and how many blocks it had the last time. */
   extracted: { times: number; blocks: number };
-  /** When it must be extracted again: for blocks that were put off, or to settle it. */
+  /** When it must be extracted again: for blocks that were put off, to settle it, or because a session will then be idle. */
   extractAt?: number;
   /** Present while a score is pending. Judges leave it alone until `quietUntil`, which may be 0; the sweep sends it again at `dueAt`. */
   judging?: { quietUntil: number; dueAt: number; leaseUntil?: number; leaseHolder?: string };
@@ -97,6 +115,10 @@ export function listedTime(record: TraceRecord): number | undefined {
 
 export function hasFeedback({ reviews = [] }: TraceRecord): boolean {
   return reviews.some(({ source }) => source === 'feedback');
+}
+
+export function needsFullCount(record: TraceRecord): boolean {
+  return hasFeedback(record) || record.cases.some(({ sessionId }) => sessionId !== undefined);
 }
 
 /** A record's cases, with users' feedback among their scores. */

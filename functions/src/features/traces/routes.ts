@@ -2,25 +2,10 @@ import { z } from 'zod';
 import { toTraceData, traceDataSchema } from '../../core/genkit/trace-data.js';
 import { route } from '../../platform/http/route.js';
 import { cursorSchema } from './cursor.js';
-import { listRoute } from './list.js';
 import { findTrace } from './load.js';
 import { traceParams } from './record.js';
 import { listRecords } from './store/records.js';
 import { readTraces } from './store/spans.js';
-import { traceViewSchema, viewTrace } from './view.js';
-
-export const traceRoutes = [
-  listRoute,
-  route({
-    endpoint: 'GET /api/v1/traces/:traceId',
-    summary: "A trace's spans, cases and scores",
-    role: 'read',
-    params: traceParams,
-    response: traceViewSchema,
-    handle: async ({ params }, services) =>
-      viewTrace(await findTrace(services, params.traceId), services.config),
-  }),
-] as const;
 
 /** Genkit's telemetry-server protocol, for reading. Unlike Genkit's own list, this one holds whole traces. */
 export const genkitRoutes = [

@@ -17,6 +17,12 @@ export const traceViewSchema = traceSummarySchema.extend({
   steps: z.array(stepSchema),
   cases: z.array(caseViewSchema),
   reviews: z.array(reviewSchema),
+  session: z
+    .object({ sessionId: z.string(), flow: z.string() })
+    .optional()
+    .describe(
+      "Present if the id is that of a session's scores. It then has no spans, and the session is its one case.",
+    ),
 });
 export type TraceView = z.infer<typeof traceViewSchema>;
 
@@ -25,7 +31,11 @@ const NOT_KEPT =
 
 function owedMetrics({ selections }: ScoredCase): CatalogueMetric[] {
   return [
-    ...new Set(selections.flatMap(({ outcome, monitor }) => (outcome === 'sampled' ? monitor.metrics : []))),
+    ...new Set(
+      selections.flatMap(({ outcome, monitor }) =>
+        outcome === 'sampled' && monitor.per !== 'session' ? monitor.metrics : [],
+      ),
+    ),
   ];
 }
 

@@ -6,6 +6,7 @@ import type { ResponseOf } from '../../../../sdk/client.js';
 import { Badge } from '../../components/feedback.js';
 import { Labelled } from '../../components/page.js';
 import { NamedValues } from '../../content/case-fields.js';
+import { RowChat } from '../../content/row-chat.js';
 import { TraceLinks } from '../../content/trace-links.js';
 import { Value } from '../../content/value.js';
 import { formatValue } from '../../lib/format.js';
@@ -94,6 +95,7 @@ function Side({
   const marked = pieces?.map(({ text, changed }, index) =>
     changed ? <Mark key={index}>{text}</Mark> : text,
   );
+  const scores = row.scores.filter(({ turn }) => turn === undefined);
   return (
     <Labelled label={`${name}'s output${row.repetition ? ', first repetition' : ''}`}>
       {row.error !== undefined && <p className="block bad toned">Failed: {row.error}</p>}
@@ -102,11 +104,12 @@ function Side({
       ) : (
         row.output !== undefined && <Value value={row.output} />
       )}
-      {row.scores.length > 0 && (
+      <RowChat row={row} />
+      {scores.length > 0 && (
         <details>
           <summary>Scores and reasons</summary>
           <div className="card divided">
-            <ScoreItems scores={row.scores} />
+            <ScoreItems scores={scores} />
           </div>
         </details>
       )}

@@ -2,6 +2,7 @@ import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { FEEDBACK_PREFIX } from '../../../../functions/src/core/scores/feedback.js';
 import { formatShare } from '../../../../functions/src/core/scores/format.js';
+import { SESSIONS_CAVEAT } from '../../../../functions/src/core/sessions/turns.js';
 import { plural } from '../../../../functions/src/core/support/text.js';
 import type { FlowSeries } from '../../api/answers.js';
 import { useApi } from '../../api/hooks.js';
@@ -62,6 +63,7 @@ export function Flow({
             <MetricCard key={FEEDBACK_PREFIX + total.metric} total={total} {...chart} />
           ))}
         </div>
+        {series.total.inSessions > 0 && <p className="muted small">{SESSIONS_CAVEAT}</p>}
       </Section>
       <Section
         title="Traffic"

@@ -1,18 +1,15 @@
 import { Link } from '@tanstack/react-router';
-import { ThumbsDown, ThumbsUp } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { CaseRecord } from '../../../../functions/src/core/cases/record.js';
-import { THUMBS } from '../../../../functions/src/core/scores/feedback.js';
 import { formatDollars } from '../../../../functions/src/core/scores/format.js';
-import type { ScoreValue } from '../../../../functions/src/core/scores/score.js';
 import type { ResponseOf } from '../../../../sdk/client.js';
 import { Badge } from '../../components/feedback.js';
 import type { Column } from '../../components/table.js';
 import { Snippet } from '../../content/value.js';
 import { formatDuration, formatTime } from '../../lib/format.js';
 import type { View } from '../../lib/view.js';
+import { FeedbackBadge } from '../../scores/feedback-badge.js';
 import { ScoreBadges } from '../../scores/score.js';
-import { formatScore } from '../../scores/values.js';
 import { Marked } from './search.js';
 
 /** A trace, with the case that its row shows. */
@@ -36,22 +33,6 @@ function Exchange({ trace: { caseRecord, matches = [] } }: { trace: Listed }): R
         </span>
       )}
     </>
-  );
-}
-
-function FeedbackBadge({ metric, value }: { metric: string; value: ScoreValue }): ReactNode {
-  return (
-    <Badge tone="info" title="Feedback from a user">
-      {metric === THUMBS && typeof value === 'boolean' ? (
-        <>
-          {value ? <ThumbsUp /> : <ThumbsDown />} thumbs {value ? 'up' : 'down'}
-        </>
-      ) : (
-        <span className="truncate">
-          {metric} {formatScore(value)}
-        </span>
-      )}
-    </Badge>
   );
 }
 

@@ -1,9 +1,10 @@
+import { Navigate } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { plural } from '../../../../functions/src/core/support/text.js';
 import type { ResponseOf } from '../../../../sdk/client.js';
 import { client } from '../../api/client.js';
 import { useApi, usePages } from '../../api/hooks.js';
-import { useProduction } from '../../api/queries.js';
+import { useMetricFinder, useProduction } from '../../api/queries.js';
 import { Empty, Loaded, LoadMore, Warnings } from '../../components/feedback.js';
 import { FirstTrace } from '../../components/first-trace.js';
 import { Select } from '../../components/form.js';
@@ -13,7 +14,7 @@ import { Table } from '../../components/table.js';
 import { filterOf, listViewOf, sortOf } from '../../filters/filter.js';
 import { Filters } from '../../filters/filters.js';
 import { formatCount, formatTime } from '../../lib/format.js';
-import { useView } from '../../lib/view.js';
+import { conditionsOf, useView } from '../../lib/view.js';
 import { columnsOf, type Listed } from './columns.js';
 import { ListActions } from './list-actions.js';
 import { Search } from './search.js';
@@ -61,7 +62,20 @@ function describeSearch(pages: ListPage[], byTime: boolean): string {
   return `Searched ${plural(traces, 'trace')} so far${until && byTime ? `, back to ${formatTime(until)}` : ''}.`;
 }
 
+/** Charts and tables link here for every metric, and one that scores sessions has its evidence on their page. */
 export function TracesPage(): ReactNode {
+  const [view] = useView();
+  const findMetric = useMetricFinder();
+  const names = [sortOf(view), view.failing, ...conditionsOf(view).map((each) => each.split(/[=<>!]/)[0])];
+  const isOfSessions = names.some((name) => name && findMetric(name.trim())?.per === 'session');
+  return isOfSessions ? (
+    <Navigate to="/sessions" search={{ ...view, origin: undefined }} replace />
+  ) : (
+    <TraceList />
+  );
+}
+
+function TraceList(): ReactNode {
   const [view] = useView();
   const sort = sortOf(view);
   const filter = filterOf(view);

@@ -69,10 +69,13 @@ function verdictSchema(scale: Scale): z.ZodType<ScoreValue> {
 }
 
 /** The reason comes first so that the judge reasons before it decides. A bare verdict is taken too. */
-export function ratingSchema(scale: Scale): z.ZodType<{ reason: string; score: ScoreValue }> {
+export function ratingSchema(
+  scale: Scale,
+  more?: z.ZodRawShape,
+): z.ZodType<{ reason: string; score: ScoreValue }> {
   return z.preprocess(
     (reply) => (isObject(reply) ? reply : { score: reply }),
-    z.object({ reason: reasonSchema, score: verdictSchema(scale) }),
+    z.object({ reason: reasonSchema, ...more, score: verdictSchema(scale) }),
   );
 }
 

@@ -1,3 +1,4 @@
+import { consistency, goalCompletion, userFrustration } from '../judged/conversation.js';
 import { embeddingSimilarity } from '../judged/embedding-similarity.js';
 import { answerRelevancy, contextPrecision, contextRecall, faithfulness } from '../judged/itemised.js';
 import {
@@ -14,6 +15,7 @@ import { VERTEX_METRICS } from '../plugins/vertex.js';
 import { bleu } from './bleu.js';
 import { chrf } from './chrf.js';
 import { classificationAccuracy } from './classification.js';
+import { repeatedQuestion, turnCount } from './conversation.js';
 import { jsonSchema } from './json-schema.js';
 import { jsonata } from './jsonata.js';
 import { latencyLimit, tokenLimit } from './limits.js';
@@ -44,6 +46,8 @@ export const COMPUTED_METRICS: Metric[] = [
   ndcg,
   latencyLimit,
   tokenLimit,
+  turnCount,
+  repeatedQuestion,
 ];
 
 export const JUDGED_METRICS: Metric[] = [
@@ -59,5 +63,8 @@ export const JUDGED_METRICS: Metric[] = [
   fluency,
   similarity,
   embeddingSimilarity,
+  goalCompletion,
+  userFrustration,
+  consistency,
   ...VERTEX_METRICS,
 ];

@@ -6,6 +6,7 @@ export const INPUT = { description: 'What the app was asked' };
 export const OUTPUT = { description: 'What the app answered' };
 export const CONTEXT = { description: 'The passages that the app retrieved' };
 export const REFERENCE = { description: 'The right answer' };
+export const TURNS = { description: 'The turns of a session, in order', type: 'list' } as const;
 
 /** Whatever a case holds is shown to the judge, as text or as JSON. */
 export type Material = Record<'input' | 'output' | 'context' | 'reference', unknown>;

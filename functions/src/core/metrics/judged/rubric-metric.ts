@@ -21,7 +21,7 @@ export const rubricFields = {
 };
 
 /** A rubric may speak of any of these, and a judge that was not shown one would guess. */
-const WHOLE_CASE: Record<string, Input> = {
+export const WHOLE_CASE: Record<string, Input> = {
   input: { ...INPUT, optional: true },
   context: { ...CONTEXT, optional: true },
   reference: { ...REFERENCE, optional: true },

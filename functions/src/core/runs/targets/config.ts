@@ -21,6 +21,8 @@ export interface TaskDetails {
   context?: unknown;
   /** To pass on to another service, so that its trace becomes the row's. */
   traceparent: string;
+  /** The same for all turns of a conversation that a run plays, and new for each. */
+  sessionId: string;
 }
 
 /** A method, so that its input may be annotated with any type. */

@@ -1,15 +1,11 @@
 // A flow, a model or an agent of a launched Genkit app, as the target of a run.
-import type { Turn } from '../../cases/case.js';
 import type { Action, ActionCall, ActionOutcome } from '../../genkit/reflection.js';
 import { asText, isObject, own } from '../../support/json.js';
+import { toGenkitMessage } from '../conversations/turn-input.js';
 import type { RunRow } from '../run.js';
 
 export const GENKIT_KINDS = ['flow', 'agent', 'model'] as const;
 export type GenkitKind = (typeof GENKIT_KINDS)[number];
-
-function toMessage({ role, content }: Turn): unknown {
-  return { role: role === 'assistant' ? 'model' : role, content: [{ text: content }] };
-}
 
 /** An agent with a store keeps its sessions itself, and refuses to be given one. */
 export function takesHistory(kind: GenkitKind, { metadata }: Action): boolean {
@@ -22,14 +18,15 @@ export function callOf(
   action: Action,
   sent: unknown,
   { input, history = [] }: RunRow,
+  sessionId?: string,
 ): Pick<ActionCall, 'input' | 'init'> {
   if (kind === 'flow') return { input: sent };
-  const messages = history.map(toMessage);
-  const message = typeof input === 'string' ? toMessage({ role: 'user', content: input }) : undefined;
+  const messages = history.map(toGenkitMessage);
+  const message = typeof input === 'string' ? toGenkitMessage({ role: 'user', content: input }) : undefined;
   if (kind === 'model') return { input: message ? { messages: [...messages, message] } : input };
   return {
     input: message ? { message } : input,
-    init: takesHistory(kind, action) ? { state: { messages } } : {},
+    init: takesHistory(kind, action) ? { state: { messages } } : { sessionId },
   };
 }
 

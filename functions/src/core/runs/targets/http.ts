@@ -63,7 +63,13 @@ function requestOf({ url, method = 'POST' }: HttpTarget, body: unknown): [URL, R
 export async function callTarget(
   target: HttpTarget,
   input: unknown,
-  { history = [], data, traceparent, signal }: Partial<TaskDetails> & { signal?: AbortSignal } = {},
+  {
+    history = [],
+    data,
+    traceparent,
+    sessionId,
+    signal,
+  }: Partial<TaskDetails> & { signal?: AbortSignal } = {},
 ): Promise<ActionOutcome> {
   const headers = headersOf(target);
   if (traceparent) headers.set('traceparent', traceparent);
@@ -73,7 +79,7 @@ export async function callTarget(
     body =
       target.body === undefined
         ? { data: input ?? null }
-        : fillTemplate(target.body, { input, history, data });
+        : fillTemplate(target.body, { input, history, sessionId, data });
   } catch (error) {
     return { error: messageOf(error) };
   }

@@ -13,7 +13,14 @@ function argumentsFor(
 ): [string, unknown][] {
   const { data, ...named } = details;
   return parameters.flatMap(({ name }, index) => {
-    const candidates = [name === 'input' ? input : own(input, name), own(named, name), own(data, name)];
+    // A row's own session id comes before the one that the run makes up.
+    const isId = name === 'session_id' || name === 'sessionId';
+    const candidates = [
+      name === 'input' ? input : own(input, name),
+      own(data, isId ? name : ''),
+      own(named, isId ? 'sessionId' : name),
+      own(data, name),
+    ];
     const value = [...candidates, index === 0 ? input : undefined].find((each) => each !== undefined);
     return value === undefined ? [] : [[name, value]];
   });

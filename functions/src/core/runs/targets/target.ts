@@ -1,7 +1,9 @@
+import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import type { Action, ActionOutcome } from '../../genkit/reflection.js';
 import { InputError } from '../../support/errors.js';
 import { suggest } from '../../support/text.js';
+import { inputOfTurn } from '../conversations/turn-input.js';
 import type { AppActions, RunSettings } from '../metrics.js';
 import type { RunRow } from '../run.js';
 import type { Target, TaskDetails } from './config.js';
@@ -25,6 +27,8 @@ export interface TargetCall {
   /** The row that the input is from, with its history and its other columns. */
   row: RunRow;
   traceparent: string;
+  /** Present if the row is one turn of a conversation that is being played. */
+  sessionId?: string;
   signal?: AbortSignal;
 }
 
@@ -41,6 +45,8 @@ export interface RunTarget {
   kind: TargetListing['kind'];
   /** Whether it is given a row's earlier turns beside its input. */
   sendsHistory?: boolean;
+  /** Nothing that it is sent ties one turn of a conversation to another. */
+  keepsTurnsApart?: boolean;
   /** Loads its code, and rejects if no row could succeed. */
   prepare?: () => Promise<unknown>;
   /** Rejects only when no row could succeed. */
@@ -93,9 +99,18 @@ export function findTarget(
       name: action.name,
       kind,
       sendsHistory: takesHistory(kind, action),
-      async call(input, { runId, row, signal }) {
+      async call(given, { runId, row, sessionId, signal }) {
         const labels = { 'tracegrade.run': runId };
-        const call = { key: action.key, ...callOf(kind, action, input, row), context, labels, signal };
+        const turn = sessionId === undefined ? undefined : { history: row.history ?? [], sessionId };
+        const input = turn ? inputOfTurn(given, turn, action.inputSchema ?? undefined) : given;
+        const call = {
+          key: action.key,
+          ...callOf(kind, action, input, row, sessionId),
+          // A flow that takes only a text can find them here.
+          context: turn ? { ...(context as object | undefined), ...turn } : context,
+          labels,
+          signal,
+        };
         return outcomeFor(kind, await app.reflection.runAction(call));
       },
     };
@@ -120,9 +135,17 @@ export function findTarget(
     name,
     kind: kindOf(target),
     sendsHistory: !('url' in target) || pathsIn(target.body).some((path) => /^history\b/.test(path)),
+    keepsTurnsApart:
+      'url' in target &&
+      target.body !== undefined &&
+      !pathsIn(target.body).some((path) => /^(history|sessionId|input\.(history|sessionId))\b/.test(path)),
     prepare: configured.prepare,
-    call: (input, { row: { history = [], columns: data = {} }, traceparent, signal }) =>
-      configured.call(input, { history, data, context, traceparent, signal }),
+    call: (input, { row: { history = [], columns: data = {} }, traceparent, sessionId, signal }) =>
+      configured.call(sessionId === undefined ? input : inputOfTurn(input, { history, sessionId }), {
+        ...{ history, data, context, traceparent, signal },
+        // A single case is a conversation of its own.
+        sessionId: sessionId ?? randomUUID(),
+      }),
   };
 }
 

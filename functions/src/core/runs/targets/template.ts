@@ -6,7 +6,7 @@ import { readPath } from '../mapping.js';
 
 const PLACE = /\$\{\s*([^{}]*?)\s*\}/g;
 const WHOLE = new RegExp(`^${PLACE.source}$`);
-const SOURCES = ['input', 'history', 'data'] as const;
+const SOURCES = ['input', 'history', 'sessionId', 'data'] as const;
 
 export type TemplateValues = Record<(typeof SOURCES)[number], unknown>;
 
@@ -31,7 +31,7 @@ export const templateSchema = z.json().superRefine((template, context) => {
   for (const path of paths) {
     if (SOURCES.some((source) => `${path}.`.startsWith(`${source}.`))) continue;
     context.addIssue(
-      `expected \${input}, \${input.field}, \${history} or \${data.column}, not \${${cap(path, 80)}}`,
+      `expected \${input}, \${input.field}, \${history}, \${sessionId} or \${data.column}, not \${${cap(path, 80)}}`,
     );
   }
 });

@@ -9,7 +9,7 @@ export const FORMAT = 1;
 /** The place of a value among those that are shared. */
 type Shared = number;
 
-type TraceFacts = Pick<IndexEntry, 'status' | 'has' | 'blocks' | 'unlisted'>;
+type TraceFacts = Pick<IndexEntry, 'status' | 'has' | 'blocks' | 'unlisted' | 'turns'>;
 type CaseFacts = Pick<
   IndexedCase,
   'flow' | 'outermost' | 'origin' | 'release' | 'label' | 'model' | 'failed' | 'otherTags'
@@ -73,13 +73,25 @@ export function encodeEntries(entries: IndexEntry[]): Buffer {
     ];
   }
   const stored = entries.map(
-    ({ traceId, time, changedAt, expireAt, bytes, status, has, blocks, unlisted, cases }): StoredEntry => [
+    ({
       traceId,
       time,
       changedAt,
       expireAt,
       bytes,
-      share({ status, has, blocks, unlisted }),
+      status,
+      has,
+      blocks,
+      unlisted,
+      turns,
+      cases,
+    }): StoredEntry => [
+      traceId,
+      time,
+      changedAt,
+      expireAt,
+      bytes,
+      share({ status, has, blocks, unlisted, turns }),
       cases.map(encodeCase),
     ],
   );
@@ -118,7 +130,7 @@ export function decodeEntries(data: Buffer, committedAt = 0): IndexEntry[] {
     };
   }
   return stored.map(([traceId, time, changedAt, expireAt, bytes, facts, cases]) => {
-    const { status, has, blocks, unlisted } = shared[facts] as TraceFacts;
+    const { status, has, blocks, unlisted, turns } = shared[facts] as TraceFacts;
     return {
       traceId,
       time,
@@ -129,6 +141,7 @@ export function decodeEntries(data: Buffer, committedAt = 0): IndexEntry[] {
       blocks,
       bytes,
       unlisted,
+      turns,
       cases: cases.map(decodeCase),
     };
   });

@@ -7,7 +7,7 @@ import { scoreSchema, scoreValueSchema } from '../../../core/scores/score.js';
 import { InputError } from '../../../core/support/errors.js';
 import { suggest } from '../../../core/support/text.js';
 import { route } from '../../../platform/http/route.js';
-import { checkFilter } from '../../traces/check-filter.js';
+import { checkFilter, lookUpNames } from '../../traces/check-filter.js';
 import { cursorSchema } from '../../traces/cursor.js';
 import { traceFilterSchema } from '../../traces/filter.js';
 import { agreementSchema, measureAgreement } from '../agreement.js';
@@ -71,7 +71,11 @@ export const reviewReadRoutes = [
     async handle({ query: { opinion, by, metric, reviewMetric, limit, ...given }, caller }, services) {
       const second = opinion === 'second' ? reviewerOf(by, caller) : undefined;
       const wanted = { metric, reviewMetric, second, limit };
-      return drawReviewQueue(services.db, await checkFilter(services, given), wanted);
+      return drawReviewQueue(
+        services.db,
+        await checkFilter(services, given, lookUpNames(services, { withSessions: true })),
+        wanted,
+      );
     },
   }),
   route({

@@ -25,6 +25,14 @@ const verdict = {
 const reviewId = z.strictObject({ metric: name, spanId, by: name.optional() });
 const traceReviews = z.object({ reviews: z.array(reviewSchema) });
 
+export const reviewBodySchema = reviewId.extend({
+  ...verdict,
+  comment: verdict.comment.describe('Without it, the earlier comment stays. An empty one removes that.'),
+});
+export const savedReviewSchema = traceReviews.extend({
+  earlier: reviewSchema.optional().describe("The same person's review as it was before, if there was one."),
+});
+
 /** How people give their scores. */
 export const reviewWriteRoutes = [
   route({
@@ -32,15 +40,8 @@ export const reviewWriteRoutes = [
     summary: "Saves a person's score on a case, in place of their earlier one",
     role: 'write',
     params: traceParams,
-    body: reviewId.extend({
-      ...verdict,
-      comment: verdict.comment.describe('Without it, the earlier comment stays. An empty one removes that.'),
-    }),
-    response: traceReviews.extend({
-      earlier: reviewSchema
-        .optional()
-        .describe("The same person's review as it was before, if there was one."),
-    }),
+    body: reviewBodySchema,
+    response: savedReviewSchema,
     handle({ params, body, caller }, services) {
       const review = { ...body, source: 'review', ...reviewerOf(body.by, caller), at: Date.now() } as const;
       return saveReview(services, params.traceId, review);

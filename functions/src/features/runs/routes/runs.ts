@@ -65,7 +65,7 @@ export const runRoutes = [
         rows,
         { metrics, retry, fieldsOf: fieldsReader(request) },
         target,
-        services.config.prices,
+        services.config,
       );
       return {
         ...preview,

@@ -1,10 +1,11 @@
 import type { DocumentData, DocumentReference, DocumentSnapshot, Timestamp } from '@google-cloud/firestore';
+import { recordIdOf, type SessionKey } from '../../../core/sessions/session.js';
 import { sum } from '../../../core/stats/intervals.js';
 import { cap } from '../../../core/support/text.js';
 import { checkFormat, type Database, partitionOf } from '../../../platform/firestore/database.js';
 import { tagsOf } from '../filter.js';
 import { withFirstCases } from '../overflow.js';
-import { arrivalIfMisdated, type TraceRecord } from '../record.js';
+import { arrivalIfMisdated, emptyRecord, type TraceRecord } from '../record.js';
 
 /** Format 2 added `overflow` and `others`, without which a change would leave the rollups wrong. */
 const FORMAT = 2;
@@ -33,8 +34,10 @@ function withoutEvidence(record: TraceRecord): TraceRecord {
   };
 }
 
-function toJson({ traceId, expireAt, attempts, ...rest }: TraceRecord): string {
-  return JSON.stringify(rest);
+function toJson({ traceId, expireAt, attempts, session, ...rest }: TraceRecord): string {
+  if (!session) return JSON.stringify(rest);
+  const { scope, sessionId, ...more } = session;
+  return JSON.stringify({ ...rest, extractAt: undefined, session: more });
 }
 
 function fits(record: TraceRecord): boolean {
@@ -56,10 +59,24 @@ export function fitRecord(record: TraceRecord): TraceRecord {
   return smaller;
 }
 
+/** These lie outside the JSON, so that the commit of a turn can set them without reading the session's record. */
+function sessionFields({ scope, sessionId }: SessionKey, idleAt: number | undefined): DocumentData {
+  return { session: JSON.stringify({ scope, sessionId }), idleAt };
+}
+
+/** The fields that make a session's record due at `idleAt`, and create it if need be. */
+export function encodeDueSession(key: SessionKey, idleAt: number, expireAt: number): DocumentData {
+  const place = { format: FORMAT, shard: partitionOf(recordIdOf(key)), expireAt: new Date(expireAt) };
+  return { ...place, ...sessionFields(key, idleAt), dueAt: idleAt, attempts: 0 };
+}
+
 /** Only what is queried is a field. The rest is JSON text, which keeps users' names out of the structure. */
 export function encodeRecord(record: TraceRecord): DocumentData & { json: string; tags: string[] } {
-  const dueAt = Math.min(record.extractAt ?? Infinity, record.judging?.dueAt ?? Infinity);
+  const { session, extractAt } = record;
+  // No judge is asked about a session that has a new turn.
+  const dueAt = (session && extractAt) ?? Math.min(extractAt ?? Infinity, record.judging?.dueAt ?? Infinity);
   return {
+    ...(session && sessionFields(session, extractAt)),
     format: FORMAT,
     shard: partitionOf(record.traceId),
     tags: tagsOf(record),
@@ -71,14 +88,26 @@ export function encodeRecord(record: TraceRecord): DocumentData & { json: string
   };
 }
 
+interface RecordFields {
+  attempts: number;
+  expireAt: Timestamp;
+  /** Absent for a session that has not been scored yet. */
+  json?: string;
+  session?: string;
+  idleAt?: number;
+}
+
 export function decodeRecord(document: DocumentSnapshot): TraceRecord | undefined {
-  const fields = document.data() as { attempts: number; expireAt: Timestamp; json: string } | undefined;
+  const fields = document.data() as RecordFields | undefined;
   if (!fields) return undefined;
   checkFormat(document, FORMAT);
-  return {
-    ...(JSON.parse(fields.json) as TraceRecord),
+  const record = {
+    ...(fields.json === undefined ? emptyRecord('', 0) : (JSON.parse(fields.json) as TraceRecord)),
     traceId: document.id,
     expireAt: fields.expireAt.toMillis(),
     attempts: fields.attempts,
   };
+  if (fields.session === undefined) return record;
+  const session = { ...record.session, ...(JSON.parse(fields.session) as SessionKey) };
+  return { ...record, session, extractAt: fields.idleAt };
 }

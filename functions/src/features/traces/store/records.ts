@@ -74,6 +74,12 @@ export async function listRecords(
   return { records, changedAt, nextCursor: position };
 }
 
+/** How many records have the filter's tag, up to `limit`. Firestore bills one read for each thousand. */
+export async function countRecords(db: Database, filter: TraceFilter, limit: number): Promise<number> {
+  const tagged = acrossPartitions(db.collection('traces')).where('tags', 'array-contains', lookupTag(filter));
+  return (await tagged.orderBy('start', 'desc').limit(limit).count().get()).data().count;
+}
+
 /** One read each. Parking is for the few traces that keep failing. */
 export async function listParkedIds(db: Database): Promise<string[]> {
   const jobs = await findJobs(

@@ -3,11 +3,13 @@ import { asCounted } from '../../rollups/bounds.js';
 import { type Countable, findOtherCategories, findOthers } from '../../rollups/store/names.js';
 import { rollupWrites } from '../../rollups/store/rollups.js';
 import { overflowCases } from '../overflow.js';
-import { casesWithFeedback, hasFeedback, type TraceRecord } from '../record.js';
+import { casesWithFeedback, hasFeedback, needsFullCount, type TraceRecord } from '../record.js';
 
-function countableOf(record: TraceRecord | undefined, withFeedback: boolean): Countable {
+function countableOf(record: TraceRecord | undefined, fully: boolean): Countable {
   if (!record) return { cases: [] };
-  const listed = withFeedback ? casesWithFeedback(record) : record.cases;
+  const listed = fully
+    ? casesWithFeedback(record)
+    : record.cases.map((each) => ({ ...each, sessionId: undefined }));
   return { cases: [...listed, ...overflowCases(record)], namedFlows: record.namedFlows };
 }
 
@@ -22,7 +24,7 @@ export async function recount(
       before?.cases !== after.cases || (before.reviews !== after.reviews && hasFeedback(after)),
   );
   const removed = moved.map(({ before }) => ({
-    ...countableOf(before, !!before?.feedbackCounted),
+    ...countableOf(before, !!before?.fullyCounted),
     others: before?.others,
   }));
   const added = moved.map(({ after }) => countableOf(after, true));
@@ -43,7 +45,7 @@ export async function recount(
   );
   const records = changes.map(({ after }): TraceRecord =>
     marks.has(after)
-      ? { ...after, others: marks.get(after), feedbackCounted: hasFeedback(after) || undefined }
+      ? { ...after, others: marks.get(after), fullyCounted: needsFullCount(after) || undefined }
       : after,
   );
   return { records, rollups };

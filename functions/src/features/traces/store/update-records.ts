@@ -13,6 +13,7 @@ import {
 import { changeWrites } from '../../case-index/store/changes.js';
 import { entryChanges } from '../index-entry.js';
 import type { TraceRecord } from '../record.js';
+import { dueSessionWrites } from './due-sessions.js';
 import { decodeRecord, encodeRecord, fitRecord, recordRef } from './record-codec.js';
 import { recount } from './recount.js';
 
@@ -134,6 +135,7 @@ async function commitDecisions(db: Database, decisions: Decision[], finalWrites:
   const writes = [
     ...changes.map(({ document, after }, index) => recordWrite(document, records[index] ?? after)),
     ...rollups,
+    ...(await dueSessionWrites(db, changes)),
     ...changeWrites(
       db,
       changes.flatMap(({ before, after }, index) => entryChanges(before, records[index] ?? after)),

@@ -4,6 +4,7 @@ import { rowKey } from '../../../../../functions/src/core/runs/columns.js';
 import type { RunRow } from '../../../../../functions/src/core/runs/run.js';
 import { formatDollars } from '../../../../../functions/src/core/scores/format.js';
 import { findScore } from '../../../../../functions/src/core/scores/keys.js';
+import { textOf } from '../../../../../functions/src/core/sessions/turns.js';
 import { plural } from '../../../../../functions/src/core/support/text.js';
 import { Dialog } from '../../../components/dialog.js';
 import { Empty } from '../../../components/feedback.js';
@@ -13,6 +14,7 @@ import { SearchBox } from '../../../components/search-box.js';
 import type { Column } from '../../../components/table.js';
 import { type SortableColumn, VirtualTable } from '../../../components/virtual-table.js';
 import { CaseFields, NamedValues } from '../../../content/case-fields.js';
+import { RowChat, turnsOfRow } from '../../../content/row-chat.js';
 import { TraceLinks } from '../../../content/trace-links.js';
 import { Snippet } from '../../../content/value.js';
 import { formatCount, formatDuration } from '../../../lib/format.js';
@@ -36,13 +38,40 @@ const SHOWS = [
 ] as const;
 
 function textCell(row: RunRow, field: (typeof TEXT_FIELDS)[number]): ReactNode {
-  if (field !== 'output' || row.error === undefined) return <Snippet value={row[field]} />;
+  const turns = turnsOfRow(row);
+  if (field === 'input' && turns.length > 0) {
+    const kind = row.columns?.simulated === true ? 'simulated turn' : 'turn';
+    return <Snippet value={`${plural(turns.length, kind)}: ${textOf(turns[0]?.input)}`} />;
+  }
+  if (field !== 'output' || row.error === undefined)
+    return <Snippet value={field === 'output' && turns.length > 0 ? turns.at(-1)?.output : row[field]} />;
   return <span className="bad toned truncate">Failed: {row.error}</span>;
 }
 
 function scoreCell({ scores }: RunRow, key: string): ReactNode {
   const score = findScore(scores, key);
   return score ? <ScoreBadge score={score} /> : <Snippet value={undefined} />;
+}
+
+function RowDetail({ row }: { row: RunRow }): ReactNode {
+  const isChat = turnsOfRow(row).length > 0;
+  const scores = row.scores.filter(({ turn }) => turn === undefined);
+  const { turns, simulated, stoppedAtLimit, ...others } = row.columns ?? {};
+  return (
+    <>
+      {!isChat && <TraceLinks traceIds={row.traceIds} />}
+      {scores.length > 0 && (
+        <Labelled label="Scores">
+          <div className="card divided">
+            <ScoreItems scores={scores} />
+          </div>
+        </Labelled>
+      )}
+      <RowChat row={row} />
+      <CaseFields traceCase={row} />
+      <NamedValues values={isChat ? others : (row.columns ?? {})} />
+    </>
+  );
 }
 
 export function RowTable({ rows }: { rows: RunRow[] }): ReactNode {
@@ -66,7 +95,9 @@ export function RowTable({ rows }: { rows: RunRow[] }): ReactNode {
     return { ...column, sorted, onSort };
   };
   const fields = TEXT_FIELDS.filter(
-    (field) => field === 'output' || rows.some((row) => row[field] !== undefined),
+    (field) =>
+      field === 'output' ||
+      rows.some((row) => row[field] !== undefined || (field === 'input' && turnsOfRow(row).length > 0)),
   );
   const columns = [
     sortable('id', {
@@ -146,16 +177,7 @@ export function RowTable({ rows }: { rows: RunRow[] }): ReactNode {
       )}
       {selected && (
         <Dialog drawer title={`Row ${selected.id}`} onClose={() => setView({ row: undefined })}>
-          <TraceLinks traceIds={selected.traceIds} />
-          {selected.scores.length > 0 && (
-            <Labelled label="Scores">
-              <div className="card divided">
-                <ScoreItems scores={selected.scores} />
-              </div>
-            </Labelled>
-          )}
-          <CaseFields traceCase={selected} />
-          <NamedValues values={selected.columns ?? {}} />
+          <RowDetail row={selected} />
         </Dialog>
       )}
     </div>

@@ -1,8 +1,9 @@
-import { Link, useParams } from '@tanstack/react-router';
+import { Link, Navigate, useParams } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import type { CaseView } from '../../../../../functions/src/core/monitors/preview.js';
 import { formatDollars } from '../../../../../functions/src/core/scores/format.js';
 import type { TraceAnswer } from '../../../api/answers.js';
+import { client } from '../../../api/client.js';
 import { useApi } from '../../../api/hooks.js';
 import { ForWriters } from '../../../components/dialog.js';
 import { Empty, Loaded, Notice } from '../../../components/feedback.js';
@@ -12,9 +13,9 @@ import { CaseFields } from '../../../content/case-fields.js';
 import { listViewOf, withValue } from '../../../filters/filter.js';
 import { formatDuration, formatExactTime, formatTokens } from '../../../lib/format.js';
 import { useView } from '../../../lib/view.js';
+import { ReviewButton } from '../../../reviews/review-form.js';
+import { Reviews } from '../../../reviews/reviews.js';
 import { AddToDataset } from './add-to-dataset.js';
-import { ReviewButton } from './review-form.js';
-import { Reviews } from './reviews.js';
 import { Scores } from './scores.js';
 import { Steps } from './steps.js';
 import './trace.css';
@@ -37,11 +38,20 @@ export function TracePage(): ReactNode {
     { params: { traceId } },
     { refetchInterval: ({ state }) => (state.data && isChanging(state.data) ? 5000 : false) },
   );
+  const session = query.data?.session;
+  if (session)
+    return <Navigate to="/session" search={{ id: session.sessionId, turnsOf: session.flow }} replace />;
   const cases = query.data?.cases ?? [];
   const traceCase = cases.find(({ spanId }) => spanId === view.case) ?? cases[0];
   const actions = traceCase && (
     <ForWriters>
-      <ReviewButton traceId={traceId} traceCase={traceCase} reviews={query.data?.reviews ?? []} />
+      <ReviewButton
+        noun="case"
+        spanId={traceCase.spanId}
+        scores={traceCase.scores}
+        reviews={query.data?.reviews ?? []}
+        send={(body) => client.request('POST /api/v1/traces/:traceId/reviews', { params: { traceId }, body })}
+      />
       <AddToDataset traceId={traceId} traceCase={traceCase} />
     </ForWriters>
   );
@@ -74,7 +84,13 @@ export function TracePage(): ReactNode {
                 </Section>
                 <div className="stack">
                   <Scores traceCase={traceCase} />
-                  <Reviews trace={trace} traceCase={traceCase} />
+                  <Reviews
+                    traceId={traceId}
+                    spanId={traceCase.spanId}
+                    reviews={trace.reviews.filter(
+                      ({ spanId = cases[0]?.spanId }) => spanId === traceCase.spanId,
+                    )}
+                  />
                 </div>
               </div>
             ) : (
@@ -119,7 +135,14 @@ function TraceFacts({ trace, traceCase }: { trace: TraceAnswer; traceCase?: Case
         ),
         Release: filterBy('release'),
         Label: filterBy('label'),
-        Session: filterBy('sessionId'),
+        Session:
+          traceCase?.sessionId && traceCase.origin === 'production' ? (
+            <Link to="/session" search={{ id: traceCase.sessionId }}>
+              {traceCase.sessionId}
+            </Link>
+          ) : (
+            filterBy('sessionId')
+          ),
         User: filterBy('userId'),
         Origin: traceCase?.origin,
       }}

@@ -18,7 +18,7 @@ function Reasons({ monitors }: { monitors: CaseView['monitors'] }): ReactNode {
 /** The scores, and why this flow's monitors gave none. Those of other flows are folded away. */
 export function Scores({ traceCase }: { traceCase: CaseView }): ReactNode {
   const { scores, monitors, unmonitored, outdated } = traceCase;
-  const silent = monitors.filter(({ outcome, relevant }) => relevant && outcome !== 'sampled');
+  const silent = monitors.filter(({ per, outcome, relevant }) => relevant && (per ?? outcome !== 'sampled'));
   const others = monitors.filter(({ relevant }) => !relevant);
   return (
     <Section title="Scores">

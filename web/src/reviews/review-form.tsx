@@ -1,39 +1,33 @@
 import { ClipboardCheck } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { CaseView } from '../../../../../functions/src/core/monitors/preview.js';
-import { findScore, scoreKey } from '../../../../../functions/src/core/scores/keys.js';
-import type { Review } from '../../../../../functions/src/core/scores/review.js';
-import { describeSave, isRepeat } from '../../../../../functions/src/core/scores/reviewer.js';
-import type { ScoreValue } from '../../../../../functions/src/core/scores/score.js';
-import {
-  MAX_COMMENT_LENGTH,
-  MAX_NAME_LENGTH,
-} from '../../../../../functions/src/core/support/field-limits.js';
-import { client } from '../../../api/client.js';
-import { useMetricFinder } from '../../../api/queries.js';
-import { announce } from '../../../components/announcement.js';
-import { ActionForm, DialogButton } from '../../../components/dialog.js';
-import { Field, SelectField } from '../../../components/form.js';
-import {
-  describeChoice,
-  OVERALL,
-  reviewChoices,
-  spelledAsListed,
-  withLabels,
-} from '../../../reviews/choices.js';
-import { ReviewerName, useReviewer } from '../../../reviews/reviewer.js';
-import { useLabels } from '../../../reviews/use-labels.js';
+import { findScore, scoreKey } from '../../../functions/src/core/scores/keys.js';
+import type { Review } from '../../../functions/src/core/scores/review.js';
+import { describeSave, isRepeat } from '../../../functions/src/core/scores/reviewer.js';
+import type { Score, ScoreValue } from '../../../functions/src/core/scores/score.js';
+import { MAX_COMMENT_LENGTH, MAX_NAME_LENGTH } from '../../../functions/src/core/support/field-limits.js';
+import type { RequestOf, ResponseOf } from '../../../sdk/client.js';
+import { useMetricFinder } from '../api/queries.js';
+import { announce } from '../components/announcement.js';
+import { ActionForm, DialogButton } from '../components/dialog.js';
+import { Field, SelectField } from '../components/form.js';
+import { describeChoice, OVERALL, reviewChoices, spelledAsListed, withLabels } from './choices.js';
+import { ReviewerName, useReviewer } from './reviewer.js';
+import { useLabels } from './use-labels.js';
+
+type Saving = 'POST /api/v1/traces/:traceId/reviews';
 
 interface ReviewFormProps {
-  traceId: string;
-  traceCase: CaseView;
-  /** All of the trace's. */
+  noun: 'case' | 'session';
+  spanId: string;
+  scores: Score[];
+  /** All of the trace's, or of the session's. */
   reviews: Review[];
+  send: (review: RequestOf<Saving>['body']) => Promise<ResponseOf<Saving>>;
 }
 
 export function ReviewButton(props: ReviewFormProps): ReactNode {
   return (
-    <DialogButton label="Review" title="Review this case" icon={<ClipboardCheck />}>
+    <DialogButton label="Review" title={`Review this ${props.noun}`} icon={<ClipboardCheck />}>
       {(close) => <ReviewForm {...props} onDone={close} />}
     </DialogButton>
   );
@@ -41,13 +35,13 @@ export function ReviewButton(props: ReviewFormProps): ReactNode {
 
 /** It starts from the person's earlier review, if there is one, so that a correction changes only what they change. */
 function ReviewForm({
-  traceId,
-  traceCase,
   reviews,
+  send,
   onDone,
+  ...reviewed
 }: ReviewFormProps & { onDone: () => void }): ReactNode {
   // A late span may put another case on the page while the form is open.
-  const [{ spanId, scores }] = useState(traceCase);
+  const [{ spanId, scores }] = useState(reviewed);
   const { givenName, findOwn } = useReviewer();
   const metrics = [...new Set([OVERALL, ...scores.filter(({ state }) => state === 'scored').map(scoreKey)])];
   const [metric, setMetric] = useState(
@@ -73,10 +67,7 @@ function ReviewForm({
   async function save(): Promise<void> {
     if (value === undefined) throw new Error('Choose a score.');
     const given = { value, comment: typedComment?.trim() };
-    const { earlier } = await client.request('POST /api/v1/traces/:traceId/reviews', {
-      params: { traceId },
-      body: { metric, spanId, by: givenName, ...given },
-    });
+    const { earlier } = await send({ metric, spanId, by: givenName, ...given });
     announce(
       describeSave(metric, given, earlier, (each) => describeChoice(choices, each)),
       !isRepeat(given, earlier),

@@ -1,28 +1,29 @@
 import { Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { CaseView } from '../../../../../functions/src/core/monitors/preview.js';
-import type { Review } from '../../../../../functions/src/core/scores/review.js';
-import type { TraceAnswer } from '../../../api/answers.js';
-import { client } from '../../../api/client.js';
-import { useAction } from '../../../api/hooks.js';
-import { announce } from '../../../components/announcement.js';
-import { ForWriters } from '../../../components/dialog.js';
-import { Badge, Failure } from '../../../components/feedback.js';
-import { Section } from '../../../components/page.js';
-import { formatTime } from '../../../lib/format.js';
-import { describeChoice, OVERALL, reviewChoices } from '../../../reviews/choices.js';
-import { useReviewer } from '../../../reviews/reviewer.js';
+import type { Review } from '../../../functions/src/core/scores/review.js';
+import { client } from '../api/client.js';
+import { useAction } from '../api/hooks.js';
+import { announce } from '../components/announcement.js';
+import { ForWriters } from '../components/dialog.js';
+import { Badge, Failure } from '../components/feedback.js';
+import { Section } from '../components/page.js';
+import { formatTime } from '../lib/format.js';
+import { describeChoice, OVERALL, reviewChoices } from './choices.js';
+import { useReviewer } from './reviewer.js';
 
 function describeReview({ metric, value }: Review): string {
   return describeChoice(metric === OVERALL ? reviewChoices(undefined, undefined) : [], value);
 }
 
 export function Reviews({
-  trace: { traceId, reviews, cases },
-  traceCase,
+  traceId,
+  spanId,
+  reviews,
 }: {
-  trace: TraceAnswer;
-  traceCase: CaseView;
+  traceId: string;
+  spanId: string;
+  /** Those of this case alone. */
+  reviews: Review[];
 }): ReactNode {
   const { givenName, findOwn } = useReviewer();
   const withdraw = useAction(async ({ metric, spanId }: Review) => {
@@ -32,17 +33,16 @@ export function Reviews({
     });
     announce(`Took back your review of ${metric}.`);
   });
-  const ofCase = reviews.filter(({ spanId = cases[0]?.spanId }) => spanId === traceCase.spanId);
-  if (ofCase.length === 0) return null;
+  if (reviews.length === 0) return null;
   return (
     <Section title="Reviews and feedback">
       <Failure error={withdraw.error} />
       <ul className="card divided">
-        {ofCase.map((review, index) => (
+        {reviews.map((review, index) => (
           <li key={index} className="stack tight">
             <div className="row">
               <strong className="grow">{review.metric}</strong>
-              {review === findOwn(reviews, review.metric, traceCase.spanId) && (
+              {review === findOwn(reviews, review.metric, spanId) && (
                 <ForWriters>
                   <button
                     className="button icon"
