@@ -13,6 +13,8 @@ const CONFIG = server('config/');
 /** The parts of core that import neither Node nor zod, which would break or swell the UI's bundle. */
 const BROWSER_SAFE = [
   'access/role',
+  'cases/turns',
+  'datasets/conversation',
   'datasets/name',
   'datasets/files/formats',
   'filters/condition',

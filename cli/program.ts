@@ -7,6 +7,7 @@ import { addDatasetCommands } from './datasets/commands.js';
 import { addSynthesizeCommand } from './datasets/synthesis/commands.js';
 import { addDeployCommands } from './deploy/commands.js';
 import { addErasureCommands } from './erasure/commands.js';
+import { addExplainCommands } from './explain/commands.js';
 import { addExploreCommands } from './explore/commands.js';
 import { addFlowCommands } from './flows/commands.js';
 import { addMetricCommands } from './metrics/commands.js';
@@ -30,6 +31,7 @@ export function createProgram(version: string): Command {
   for (const add of [
     addStartCommand,
     addTraceCommands,
+    addExplainCommands,
     addSessionCommands,
     addExploreCommands,
     addMonitorCommands,

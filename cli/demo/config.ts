@@ -2,7 +2,7 @@ import { pathToFileURL } from 'node:url';
 import type { TracegradeConfig } from '../../functions/src/config/config.js';
 import { setOrigin } from '../../functions/src/config/origin.js';
 import { defineMetric } from '../../functions/src/core/metrics/metric.js';
-import { textOf } from '../../functions/src/core/sessions/turns.js';
+import { textOf } from '../../functions/src/core/cases/turns.js';
 import type { LoadedConfig } from '../config/load.js';
 import { packagePath } from '../package.js';
 import { CHAT_FLOW, PRICES, SUPPORT_FLOW, TRIAGE_FLOW } from './scenario.js';

@@ -3,7 +3,7 @@ import type { Aggregate } from '../../functions/src/core/scores/aggregate.js';
 import { FEEDBACK_CAVEAT, FEEDBACK_PREFIX } from '../../functions/src/core/scores/feedback.js';
 import { describeCost, formatNumber, formatShare } from '../../functions/src/core/scores/format.js';
 import { belongsTo } from '../../functions/src/core/scores/keys.js';
-import { SESSIONS_CAVEAT } from '../../functions/src/core/sessions/turns.js';
+import { SESSIONS_CAVEAT } from '../../functions/src/core/cases/turns.js';
 import { InputError } from '../../functions/src/core/support/errors.js';
 import { suggest } from '../../functions/src/core/support/text.js';
 import type { ResponseOf } from '../../sdk/client.js';

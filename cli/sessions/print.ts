@@ -1,10 +1,10 @@
 import { describeCost, formatDollars } from '../../functions/src/core/scores/format.js';
-import { textOf } from '../../functions/src/core/sessions/turns.js';
+import { textOf } from '../../functions/src/core/cases/turns.js';
 import { cap, plural } from '../../functions/src/core/support/text.js';
 import type { Client, ResponseOf } from '../../sdk/client.js';
 import { formatScores, formatTime } from '../output/format.js';
 import { note, print, printJson, printTable } from '../output/print.js';
-import { printMonitors } from '../traces/monitors.js';
+import { printMonitors } from '../output/monitors.js';
 import { type FilterOptions, filterOf } from '../traces/filter-options.js';
 
 type Session = ResponseOf<'GET /api/v1/sessions/:sessionId'>;

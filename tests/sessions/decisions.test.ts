@@ -3,7 +3,7 @@ import { parseConfig } from '../../functions/src/config/config.js';
 import { toRows } from '../../functions/src/core/datasets/row.js';
 import { repeatedQuestion } from '../../functions/src/core/metrics/built-ins/conversation.js';
 import { inputOfTurn } from '../../functions/src/core/runs/conversations/turn-input.js';
-import { withoutHistory } from '../../functions/src/core/sessions/turns.js';
+import { withoutHistory } from '../../functions/src/core/cases/turns.js';
 
 test.each([
   [['Where is my parcel?', 'Hello', 'where is my PARCEL'], true],

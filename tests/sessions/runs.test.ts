@@ -122,6 +122,30 @@ test('conversations in a table, beside empty cells, are scored as they are in JS
   expect(JSON.parse(stdout).metrics).toMatchObject([{ scored: 2, mean: 0.5 }]);
 });
 
+test('a case with a history is a conversation to a metric of sessions, and what is no list of turns is not counted', async () => {
+  const history = [
+    { speaker: 'user', text: 'Where is my parcel?' },
+    { speaker: 'agent', text: 'Which one?' },
+  ];
+  const rows = [
+    { history, question: 'Where is my parcel?', answer: 'I cannot say.' },
+    { turns: [{ asked: 'a' }, { answered: 'b' }] },
+  ];
+  const file = join(tempFolder({ 'rows.json': JSON.stringify(rows) }), 'rows.json');
+  const { stdout, stderr } = await server.cli(
+    'eval:run',
+    file,
+    '-e',
+    'repeated_question,turn_count',
+    '--json',
+  );
+  expect(stderr).not.toContain('skip every row');
+  expect(JSON.parse(stdout).metrics).toMatchObject([
+    { scored: 1, skipped: 1, mean: 1 },
+    { scored: 1, skipped: 1, mean: 2 },
+  ]);
+});
+
 test('Compare pairs conversations, and not their turns', async () => {
   const rows = Array.from({ length: 12 }, (_, at) => ({ testCaseId: `c${at}`, turns: ['a', 'b', 'c', 'd'] }));
   const [before, after] = [await play('chat', rows, 'remembers'), await play('forgetful', rows, 'remembers')];

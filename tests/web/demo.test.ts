@@ -84,6 +84,46 @@ inBrowser('the demo', () => {
     await expectUsable(page);
   });
 
+  test("a session's metric leads to a chat, which is reviewed, added to a dataset and evaluated", async () => {
+    const failing = { failing: 'repeated_question' };
+    await vi.waitUntil(
+      async () => (await server.client.request('GET /api/v1/sessions', { query: failing })).total,
+      30_000,
+    );
+    // This is where a chart's point leads, whatever its metric scores. The list of traces may be asked before that is known.
+    const page = await visit(`${server.url}/traces?origin=production&failing=repeated_question`, {
+      provokes: /400/,
+    });
+    const main = page.getByRole('main');
+    await expectText(rowsOf(page, 'Sessions').first(), /^demo-chat-\w+ .* repeated_question true/);
+    await expectUsable(page);
+    await rowsOf(page, 'Sessions').first().getByRole('link').click();
+    await expectText(main, /Turn 1 .* User Hello, my booking .* Turn 5 .* Turn \d repeats turn 3/);
+    await expectUsable(page);
+
+    await button(page, 'Review').click();
+    await page.getByRole('radio').last().check();
+    await page.getByLabel('Comment').fill('Never answers.');
+    await button(page, 'Save the review').click();
+    await expectText(main, /Reviews and feedback overall .* Never answers\./);
+
+    const address = page.url().split('?')[0];
+    await page.getByRole('list', { name: 'Turns' }).getByRole('link').first().click();
+    await link(page, /^demo-chat-/).click();
+    await expect.poll(() => page.url()).toContain(address);
+    await button(page, 'Add to dataset').click();
+    await page.getByLabel('Name of the new dataset').fill('chats');
+    await button(page, 'Add the session').click();
+    await expectText(page.getByRole('dialog'), 'Added the session as one row.');
+
+    const body = { dataset: 'chats', metrics: ['repeated_question', 'demo_under_a_second', 'demo_queue'] };
+    const { id } = await server.client.request('POST /api/v1/runs', { body });
+    onTestFinished(() => server.client.request('DELETE /api/v1/runs/:runId', { params: { runId: id } }));
+    await page.goto(`/runs/${id}`);
+    await button(page, /^session-/).click();
+    await expectText(page.getByRole('dialog'), /repeats turn 3.* Turn 1 .* demo_queue .* Turn 5/);
+  });
+
   test('its alert is told in words, and no line of the log is JSON', async () => {
     await expect.poll(() => server.output.stderr).toMatch(/^Warning: Alert on .*\n {2}alert: firing$/m);
     expect(server.output.stderr).not.toMatch(/^\{/m);

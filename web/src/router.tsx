@@ -26,7 +26,7 @@ const routes = [
   createRoute({ getParentRoute, path: '/traces', component: TracesPage }),
   createRoute({ getParentRoute, path: '/traces/$traceId', component: TracePage }),
   createRoute({ getParentRoute, path: '/sessions', component: SessionsPage }),
-  createRoute({ getParentRoute, path: '/session', component: SessionPage }),
+  createRoute({ getParentRoute, path: '/sessions/chat', component: SessionPage }),
   createRoute({ getParentRoute, path: '/breakdown', component: BreakdownPage }),
   createRoute({ getParentRoute, path: '/datasets', component: DatasetsPage }),
   createRoute({ getParentRoute, path: '/datasets/$datasetId', component: DatasetPage }),

@@ -13,7 +13,7 @@ export function filterViewOf(view: View): View {
 
 /** The filter as the API takes it. The server checks the values, and says which one is wrong. */
 export function filterOf(view: View): FilterText {
-  return { ...filterViewOf(view), ...(view.where && { where: conditionsOf(view) }) } as FilterText;
+  return { ...filterViewOf(view), ...(view.where && { where: conditionsOf(view) }) };
 }
 
 /** Links from version 0.1.0 call the order `worst`. */

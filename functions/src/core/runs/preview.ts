@@ -74,9 +74,10 @@ export function previewRun(
   }
   const called = fields.filter((_, at) => rows[at]?.awaitsTarget);
   const hasConversations = fields.some(isConversation);
-  // Each metric with the cases that it would get, which differ only where rows are conversations.
+  // Each metric with the cases that it would get, which differ only for conversations and for metrics of sessions.
   const uses = work.metrics.map(({ metric }): [CatalogueMetric, CaseRow[]] => {
-    const own = hasConversations ? fields.flatMap((row) => jobsOf(metric, row)) : undefined;
+    const own =
+      hasConversations || metric.per === 'session' ? fields.flatMap((row) => jobsOf(metric, row)) : undefined;
     return [own?.[0]?.metric ?? metric, own?.map((job) => job.fields) ?? fields];
   });
   const metrics = uses.map(([metric]) => metric);

@@ -1,4 +1,3 @@
-import type { Cost } from '../prices/cost.js';
 import type { Interval } from '../stats/intervals.js';
 import { isObject } from '../support/json.js';
 import { plural } from '../support/text.js';
@@ -25,7 +24,10 @@ export function formatDollars(amount: number | null): string {
 }
 
 /** A total, with the cases that it leaves out. `noun` is what those are called. */
-export function describeCost({ cost, unpriced }: Cost, noun = 'case'): string {
+export function describeCost(
+  { cost, unpriced }: { cost: number | null; unpriced: number },
+  noun = 'case',
+): string {
   if (cost === null) return 'not priced';
   return formatDollars(cost) + (unpriced > 0 ? ` (${plural(unpriced, noun)} unpriced)` : '');
 }

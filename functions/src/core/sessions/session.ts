@@ -20,7 +20,7 @@ import { plural } from '../support/text.js';
 import { spanLimitFault } from '../traces/limits.js';
 import type { Trace } from '../traces/span.js';
 import { defined } from '../traces/values.js';
-import { historyOf, type SessionTurn, withoutHistory } from './turns.js';
+import { historyOf, type SessionTurn, withoutHistory } from '../cases/turns.js';
 
 /** What the turns of one session may hold, as JSON. */
 const MAX_LENGTH = 32_000_000;

@@ -6,7 +6,7 @@ import type { ResponseOf } from '../../../../sdk/client.js';
 import { Badge } from '../../components/feedback.js';
 import { Labelled } from '../../components/page.js';
 import { NamedValues } from '../../content/case-fields.js';
-import { RowChat } from '../../content/row-chat.js';
+import { RowChat } from '../../chats/row-chat.js';
 import { TraceLinks } from '../../content/trace-links.js';
 import { Value } from '../../content/value.js';
 import { formatValue } from '../../lib/format.js';

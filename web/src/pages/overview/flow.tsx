@@ -2,7 +2,7 @@ import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { FEEDBACK_PREFIX } from '../../../../functions/src/core/scores/feedback.js';
 import { formatShare } from '../../../../functions/src/core/scores/format.js';
-import { SESSIONS_CAVEAT } from '../../../../functions/src/core/sessions/turns.js';
+import { SESSIONS_CAVEAT } from '../../../../functions/src/core/cases/turns.js';
 import { plural } from '../../../../functions/src/core/support/text.js';
 import type { FlowSeries } from '../../api/answers.js';
 import { useApi } from '../../api/hooks.js';

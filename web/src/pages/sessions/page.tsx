@@ -27,7 +27,7 @@ function columnsOf(list: View): Column<Listed>[] {
       width: 200,
       cell: ({ sessionId, end }) => (
         <>
-          <Link to="/session" search={{ ...list, id: sessionId }} className="opener truncate">
+          <Link to="/sessions/chat" search={{ ...list, id: sessionId }} className="opener truncate">
             {sessionId}
           </Link>
           <span className="muted small truncate">{formatTime(end)}</span>

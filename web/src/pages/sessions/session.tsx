@@ -10,7 +10,7 @@ import { ActionForm, DialogButton, ForWriters } from '../../components/dialog.js
 import { Badge, Loaded, Warnings } from '../../components/feedback.js';
 import { Field } from '../../components/form.js';
 import { Facts, Page, Section } from '../../components/page.js';
-import { Chat, type ChatTurn } from '../../content/chat.js';
+import { Chat, type ChatTurn } from '../../chats/chat.js';
 import { listViewOf } from '../../filters/filter.js';
 import { formatCount, formatDuration, formatExactTime, formatTime } from '../../lib/format.js';
 import { datasetNameOf, textOf } from '../../lib/forms.js';

@@ -1,4 +1,4 @@
-import { type SessionTurn, textOf } from '../../sessions/turns.js';
+import { type SessionTurn, textOf } from '../../cases/turns.js';
 import { cap, plural } from '../../support/text.js';
 import { TURNS } from '../judged/material.js';
 import { defineMetric } from '../metric.js';

@@ -8,7 +8,7 @@ import {
   valueOn,
 } from '../../judges/prompts/scale.js';
 import type { JudgeTools } from '../../judges/tools.js';
-import { type SessionTurn, textOf } from '../../sessions/turns.js';
+import { type SessionTurn, textOf } from '../../cases/turns.js';
 import { defined } from '../../traces/values.js';
 import type { CatalogueMetric } from '../catalogue.js';
 import type { Input } from '../input.js';

@@ -7,7 +7,7 @@ import { MAX_ROW_BYTES } from '../../datasets/limits.js';
 import { jsonBytes } from '../../datasets/pages.js';
 import type { RawRow } from '../../datasets/row.js';
 import { roundDollars } from '../../prices/prices.js';
-import { historyOf } from '../../sessions/turns.js';
+import { historyOf } from '../../cases/turns.js';
 import { sum } from '../../stats/intervals.js';
 import { messageOf } from '../../support/errors.js';
 import { pickFields } from '../../support/schemas.js';

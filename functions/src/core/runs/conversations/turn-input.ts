@@ -1,6 +1,6 @@
 // A chat's flow takes the earlier turns and the session's id inside its input, each in a shape of its own.
 import type { Turn } from '../../cases/case.js';
-import { isHistoryKey, isSessionKey } from '../../sessions/turns.js';
+import { isHistoryKey, isSessionKey } from '../../cases/turns.js';
 import { isObject, own } from '../../support/json.js';
 
 export function toGenkitMessage({ role, content }: Turn): unknown {

@@ -116,7 +116,10 @@ export async function* readPages(db: Database, level: number, before: Position):
   // A list often wants one page, and a breakdown all.
   for (let count = 1; last.time > OLDEST.time; count = Math.min(2 * count, MAX_PAGES_PER_READ)) {
     const { docs } = await newestFirst(db, level).startAfter(last.time, last.traceId).limit(count).get();
-    if (docs.length === 0) return yield pageToBe(db, level);
+    if (docs.length === 0) {
+      yield pageToBe(db, level);
+      return;
+    }
     for (const document of docs) {
       const page = pageOf(document);
       last = page.floor;

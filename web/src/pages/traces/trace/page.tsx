@@ -40,7 +40,7 @@ export function TracePage(): ReactNode {
   );
   const session = query.data?.session;
   if (session)
-    return <Navigate to="/session" search={{ id: session.sessionId, turnsOf: session.flow }} replace />;
+    return <Navigate to="/sessions/chat" search={{ id: session.sessionId, turnsOf: session.flow }} replace />;
   const cases = query.data?.cases ?? [];
   const traceCase = cases.find(({ spanId }) => spanId === view.case) ?? cases[0];
   const actions = traceCase && (
@@ -137,7 +137,7 @@ function TraceFacts({ trace, traceCase }: { trace: TraceAnswer; traceCase?: Case
         Label: filterBy('label'),
         Session:
           traceCase?.sessionId && traceCase.origin === 'production' ? (
-            <Link to="/session" search={{ id: traceCase.sessionId }}>
+            <Link to="/sessions/chat" search={{ id: traceCase.sessionId }}>
               {traceCase.sessionId}
             </Link>
           ) : (

@@ -1,8 +1,8 @@
 import type { CaseView } from '../../functions/src/core/monitors/preview.js';
 import { scoreKey } from '../../functions/src/core/scores/keys.js';
 import type { Score } from '../../functions/src/core/scores/score.js';
-import { formatScore } from '../output/format.js';
-import { print } from '../output/print.js';
+import { formatScore } from './format.js';
+import { print } from './print.js';
 
 function printScore(score: Score): void {
   const style = score.state === 'errored' || score.passed === false ? 'red' : undefined;

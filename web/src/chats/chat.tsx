@@ -1,10 +1,10 @@
 import { type ReactNode, useState } from 'react';
 import type { Score } from '../../../functions/src/core/scores/score.js';
-import { textOf } from '../../../functions/src/core/sessions/turns.js';
+import { textOf } from '../../../functions/src/core/cases/turns.js';
 import { plural } from '../../../functions/src/core/support/text.js';
 import { ScoreBadge, ScoreItems } from '../scores/score.js';
-import { TraceLinks } from './trace-links.js';
-import { Value } from './value.js';
+import { TraceLinks } from '../content/trace-links.js';
+import { Value } from '../content/value.js';
 
 export interface ChatTurn {
   input?: unknown;

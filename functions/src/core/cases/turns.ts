@@ -1,5 +1,5 @@
 // A conversation as its metrics get it, whether it comes from production's traces or from a row of a run.
-import type { Case, Turn } from '../cases/case.js';
+import type { Case, Turn } from './case.js';
 import { asText, isObject } from '../support/json.js';
 import { looseName } from '../support/text.js';
 

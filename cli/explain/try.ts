@@ -5,8 +5,8 @@ import { cap, plural } from '../../functions/src/core/support/text.js';
 import type { Client } from '../../sdk/client.js';
 import { loadConfig } from '../config/load.js';
 import { print, printJson } from '../output/print.js';
-import { trySessions } from '../sessions/try.js';
-import { printCaseHeading, printMonitors } from './monitors.js';
+import { trySessions } from './try-sessions.js';
+import { printCaseHeading, printMonitors } from '../output/monitors.js';
 
 const MAX_INDENT = 20;
 

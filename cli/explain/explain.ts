@@ -3,7 +3,7 @@ import type { Client, ResponseOf } from '../../sdk/client.js';
 import { formatTime } from '../output/format.js';
 import { print } from '../output/print.js';
 import { printSessionScores, showSession } from '../sessions/print.js';
-import { printCaseHeading, printMonitors } from './monitors.js';
+import { printCaseHeading, printMonitors } from '../output/monitors.js';
 
 const STATUS = {
   complete: 'It is complete.',
