@@ -35,7 +35,10 @@ const server = await startServer({
   config: `export default {
     judge: ${JSON.stringify(model.judge)},
     targets: { chat: ${targetAt('chat')}, forgetful: ${targetAt('forgetful')} },
-    metrics: [{ name: 'remembers', score: ({ output, history = [] }) => output.endsWith(' ' + history.length) }],
+    metrics: [
+      { name: 'remembers', score: ({ input, output }) => output.endsWith(' ' + 2 * 'abcd'.indexOf(input[0])) },
+      { name: 'counts_history', score: ({ output, history }) => output.endsWith(' ' + history.length) },
+    ],
   };`,
 });
 afterAll(() => Promise.all([server.stop(), model.stop(), app.close().closeAllConnections()]));
@@ -72,7 +75,7 @@ test('turns are played in order, with the history so far and one session id, unt
       {
         testCaseId: 'messages',
         turns: [
-          { role: 'user', content: 'd' },
+          { role: 'user', content: 'again' },
           { role: 'assistant', content: 'An old answer.' },
           { role: 'user', content: 'crash' },
           { role: 'user', content: 'never sent' },
@@ -82,11 +85,11 @@ test('turns are played in order, with the history so far and one session id, unt
     'remembers,turn_count',
   );
   const callOf = (message) => calls.find((each) => each.message === message);
-  expect(calls.map(({ message }) => message).sort()).toEqual(['a', 'b', 'c', 'crash', 'd']);
+  expect(calls.map(({ message }) => message).sort()).toEqual(['a', 'again', 'b', 'c', 'crash']);
   expect(callOf('c').history.map(({ content }) => content)).toEqual(['a', 'a after 0', 'b', 'b after 2']);
-  expect(callOf('crash').history[1].content).toBe('d after 0');
+  expect(callOf('crash').history[1].content).toBe('again after 0');
   expect(new Set(['a', 'b', 'c'].map((each) => callOf(each).session)).size).toBe(1);
-  expect(callOf('d').session).not.toBe(callOf('a').session);
+  expect(callOf('again').session).not.toBe(callOf('a').session);
   expect(rows[1].error).toMatch(/^Turn 2: HTTP 500/);
   expect(figuresOf('remembers')).toMatchObject({ scored: 4, mean: 1, coverage: 4 / 6 });
   expect(rows[0].scores.find(({ metric }) => metric === 'turn_count').value).toBe(3);
@@ -118,7 +121,7 @@ test('a simulated user plays a goal until it is done or at its limit, and its fa
 test('conversations in a table, beside empty cells, are scored as they are in JSON', async () => {
   const cell = '"[{""input"":""a"",""output"":""a 0""},{""input"":""b"",""output"":""b 0""}]"';
   const file = join(tempFolder({ 'rows.csv': `input,output,goal,turns\n,,,${cell}\n` }), 'rows.csv');
-  const { stdout } = await server.cli('eval:run', file, '-e', 'remembers', '--json');
+  const { stdout } = await server.cli('eval:run', file, '-e', 'counts_history', '--json');
   expect(JSON.parse(stdout).metrics).toMatchObject([{ scored: 2, mean: 0.5 }]);
 });
 

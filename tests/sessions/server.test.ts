@@ -151,7 +151,7 @@ describe('judges', () => {
     await server.send(otlp(turns.flat()));
     await scoredAs('erased-1', { goal_completion: 0, polite: true, turn_count: 3 });
     expect(JSON.stringify((await view('erased-1')).scores)).toContain('SECRETWORD');
-    await server.cli('reviews', 'add', '--session', 'erased-1', 'overall', 'fail', '--comment', 'SECRETWORD');
+    await server.cli('reviews', 'add', '--session', 'erased-1', 'quality', 'fail', '--comment', 'SECRETWORD');
 
     expect(await server.cli('erase', turns[1][0].traceId)).toMatchObject({ code: 0 });
     expect(JSON.stringify(await view('erased-1'))).not.toContain('SECRETWORD');
@@ -264,14 +264,13 @@ test('a release gets no verdict from a few sessions of like turns, where as many
   expect((await server.cli('series', '--flow', 'alike')).stderr).toContain('may be too narrow');
 });
 
-test('without a monitor a session costs no write and is still shown, and a backfill scores it later', async () => {
-  const writesOf = async (sessionId) => {
-    const before = await server.settledWrites();
-    await server.send(otlp([0, 1].flatMap((at) => turn('later', sessionId, at, 'a'))));
-    return (await server.settledWrites()) - before;
-  };
-  await writesOf(undefined);
-  expect(await writesOf('later-1')).toBeLessThanOrEqual(await writesOf(undefined));
+test('without a monitor a session gets no record and is still shown, and a backfill scores it later', async () => {
+  const db = server.firestore();
+  const countRecords = async () => (await db.collection('traces').count().get()).data().count;
+  const before = await countRecords();
+  await server.send(otlp([0, 1].flatMap((at) => turn('later', 'later-1', at, 'a'))));
+  expect(await countRecords()).toBe(before + 2);
+  await db.terminate();
   expect(await view('later-1')).toMatchObject({ turns: [{}, {}], scores: [], monitors: [] });
 
   const { cwd } = server;

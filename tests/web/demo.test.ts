@@ -105,7 +105,7 @@ inBrowser('the demo', () => {
     await page.getByRole('radio').last().check();
     await page.getByLabel('Comment').fill('Never answers.');
     await button(page, 'Save the review').click();
-    await expectText(main, /Reviews and feedback overall .* Never answers\./);
+    await expectText(main, /Reviews and feedback quality .* Never answers\./);
 
     const address = page.url().split('?')[0];
     await page.getByRole('list', { name: 'Turns' }).getByRole('link').first().click();
