@@ -5,7 +5,8 @@ import { sentencesOf } from '../../functions/src/core/metrics/judged/material.js
 import { fill, startModelServer } from '../support/model-server.js';
 import { findMetric, scoreOne } from './support.js';
 
-const CASE = { input: 'When?', output: 'At eight.', context: ['It leaves at eight.'], reference: 'Eight.' };
+const TURN = { input: 'When?', output: 'At eight.', context: ['It leaves at eight.'], reference: 'Eight.' };
+const CASE = { ...TURN, turns: [TURN] };
 
 let model;
 beforeAll(async () => (model = await startModelServer()));

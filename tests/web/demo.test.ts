@@ -90,10 +90,8 @@ inBrowser('the demo', () => {
       async () => (await server.client.request('GET /api/v1/sessions', { query: failing })).total,
       30_000,
     );
-    // This is where a chart's point leads, whatever its metric scores. The list of traces may be asked before that is known.
-    const page = await visit(`${server.url}/traces?origin=production&failing=repeated_question`, {
-      provokes: /400/,
-    });
+    // This is where a chart's point leads, whatever its metric scores.
+    const page = await visit(`${server.url}/traces?origin=production&failing=repeated_question`);
     const main = page.getByRole('main');
     await expectText(rowsOf(page, 'Sessions').first(), /^demo-chat-\w+ .* repeated_question true/);
     await expectUsable(page);

@@ -66,7 +66,9 @@ function describeSearch(pages: ListPage[], byTime: boolean): string {
 export function TracesPage(): ReactNode {
   const [view] = useView();
   const findMetric = useMetricFinder();
+  const { isPending } = useApi('GET /api/v1/metrics', {}, { staleTime: 60_000 });
   const names = [sortOf(view), view.failing, ...conditionsOf(view).map((each) => each.split(/[=<>!]/)[0])];
+  if (isPending && names.some(Boolean)) return null;
   const isOfSessions = names.some((name) => name && findMetric(name.trim())?.per === 'session');
   return isOfSessions ? (
     <Navigate to="/sessions" search={{ ...view, origin: undefined }} replace />
