@@ -13,6 +13,8 @@ import {
 import { afterAll, beforeAll, describe, expect, onTestFinished } from 'vitest';
 
 const NAMES = [
+  // It is Chromium without its windows, and needs a third less of the processor.
+  'chromium-headless-shell',
   'chromium',
   'chromium-browser',
   'google-chrome',
