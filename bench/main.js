@@ -10,6 +10,7 @@ import { ingestMemory } from './benchmarks/ingest-memory.js';
 import { batched, unbatched } from './benchmarks/ingestion.js';
 import { latency } from './benchmarks/latency.js';
 import { promptFlow } from './benchmarks/promptflow.js';
+import { moreTurns } from './benchmarks/sessions.js';
 import { describeMachine, resultTable } from './support/report.js';
 
 const BENCHMARKS = {
@@ -22,6 +23,7 @@ const BENCHMARKS = {
   'more-traces': moreTraces,
   'more-rows': moreRows,
   'more-spans': moreSpans,
+  'more-turns': moreTurns,
   breakdown,
   'ingest-memory': ingestMemory,
   import: importTime,
