@@ -1,7 +1,9 @@
+import type { UseQueryResult } from '@tanstack/react-query';
 import type { MetricDescription } from '../../../functions/src/core/metrics/description.js';
 import type { Aggregate } from '../../../functions/src/core/scores/aggregate.js';
 import { FEEDBACK_PREFIX } from '../../../functions/src/core/scores/feedback.js';
 import { findByMetric, metricOfKey } from '../../../functions/src/core/scores/keys.js';
+import type { ResponseOf } from '../../../sdk/client.js';
 import { useApi } from './hooks.js';
 
 interface Production {
@@ -49,8 +51,12 @@ export function useDimensions(): string[] {
   return useApi('GET /api/v1/dimensions', {}, { staleTime: 60_000 }).data?.dimensions ?? [];
 }
 
+export function useCatalogue(): UseQueryResult<ResponseOf<'GET /api/v1/metrics'>> {
+  return useApi('GET /api/v1/metrics', {}, { staleTime: 60_000 });
+}
+
 /** Finds the metric behind a score's key. Until the catalogue has loaded, it finds none. */
 export function useMetricFinder(): (key: string) => MetricDescription | undefined {
-  const { data } = useApi('GET /api/v1/metrics', {}, { staleTime: 60_000 });
+  const { data } = useCatalogue();
   return (key) => metricOfKey(data?.metrics ?? [], key);
 }

@@ -1,5 +1,6 @@
 import { formatCondition } from '../../../functions/src/core/filters/condition.js';
 import type { FilterText } from '../../../functions/src/core/filters/filter.js';
+import type { Aggregate } from '../../../functions/src/core/scores/aggregate.js';
 import { conditionsOf, type View } from '../lib/view.js';
 
 export const TEXTS = { release: 'Release', label: 'Label', sessionId: 'Session', userId: 'User' };
@@ -19,6 +20,13 @@ export function filterOf(view: View): FilterText {
 /** Links from version 0.1.0 call the order `worst`. */
 export function sortOf(view: View): string | undefined {
   return view.sort ?? view.worst;
+}
+
+/** The choices of order that these scores give. Categories without a pass rule have no worst. */
+export function worstFirstOptions(aggregates: Aggregate[]): [name: string, label: string][] {
+  return aggregates
+    .filter(({ mean, passRate }) => mean !== null || passRate)
+    .map(({ metric }) => [metric, `Worst ${metric} first`]);
 }
 
 /** What a trace's address carries along, so that the way back leads to the same list. */

@@ -36,6 +36,11 @@ export function recordIdOf({ scope, sessionId }: SessionKey): string {
   return digest(JSON.stringify(['session', scope, sessionId]));
 }
 
+/** The id of that record's one case, by which a review names it. */
+export function spanIdOf(key: SessionKey): string {
+  return recordIdOf(key).slice(0, 16);
+}
+
 export function isTurnOf(
   { scope, sessionId }: SessionKey,
   each: Pick<TraceCase, 'flow' | 'outermost' | 'origin' | 'sessionId'>,
@@ -138,7 +143,7 @@ export function caseOfSession(session: Session): TraceCase | undefined {
   if (!last) return undefined;
   const { flow, outermost, origin, start, release, label, model, sessionId, dimensions } = last;
   return defined({
-    spanId: recordIdOf(session).slice(0, 16),
+    spanId: spanIdOf(session),
     ...{ flow, outermost, origin, start, release, label, model, sessionId, dimensions },
     userId: session.turns.findLast(({ traceCase }) => traceCase.userId)?.traceCase.userId,
     history: historyOf(turnsOf(session)),

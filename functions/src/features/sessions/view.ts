@@ -5,7 +5,13 @@ import { caseView, caseViewSchema } from '../../core/monitors/preview.js';
 import { costOf, costSchema } from '../../core/prices/cost.js';
 import { reviewSchema, reviewsOfCase } from '../../core/scores/review.js';
 import { scoreSchema } from '../../core/scores/score.js';
-import { caseOfSession, recordIdOf, type Session, type SessionKey } from '../../core/sessions/session.js';
+import {
+  caseOfSession,
+  recordIdOf,
+  type Session,
+  type SessionKey,
+  spanIdOf,
+} from '../../core/sessions/session.js';
 import { sum } from '../../core/stats/intervals.js';
 import { chunk } from '../../core/support/collections.js';
 import { InputError } from '../../core/support/errors.js';
@@ -36,6 +42,7 @@ export const sessionViewSchema = z.object({
   recordId: z
     .string()
     .describe("Stands for the session where a trace's id is expected, as in an alert or a review."),
+  spanId: z.string().describe("Stands for it where a case's span is expected."),
   userId: z.string().optional(),
   dimensions: z.record(z.string(), z.string()).optional(),
   turns: z.array(turnSchema).describe('In order of start.'),
@@ -118,6 +125,7 @@ export function viewSession({
     sessionId: key.sessionId,
     flow: key.scope,
     recordId: recordIdOf(key),
+    spanId: spanIdOf(key),
     userId: traceCase?.userId,
     dimensions: traceCase?.dimensions,
     turns,

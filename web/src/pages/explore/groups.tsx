@@ -7,6 +7,7 @@ import type { ResponseOf } from '../../../../sdk/client.js';
 import { Notice } from '../../components/feedback.js';
 import { Select } from '../../components/form.js';
 import { type Column, Table } from '../../components/table.js';
+import { worstFirstOptions } from '../../filters/filter.js';
 import { formatCount, formatDuration, formatPercent } from '../../lib/format.js';
 import { describeCounts, describeUnscored, headlineOf } from '../../scores/aggregate.js';
 import { Cost } from '../../scores/cost.js';
@@ -33,15 +34,11 @@ export function GroupOrder({
   value?: string;
   onChange: (sort: string) => void;
 }): ReactNode {
-  const ranked = breakdown?.total.metrics.filter(({ mean, passRate }) => mean !== null || passRate) ?? [];
   return (
     <Select
       label="Order of the groups"
       value={value ?? 'errors'}
-      options={[
-        ...ranked.map(({ metric }) => [metric, `Worst ${metric} first`] as const),
-        ...Object.entries(ORDERS),
-      ]}
+      options={[...worstFirstOptions(breakdown?.total.metrics ?? []), ...Object.entries(ORDERS)]}
       onChange={onChange}
     />
   );

@@ -11,7 +11,7 @@ import { Page } from '../../components/page.js';
 import { Refresh } from '../../components/refresh.js';
 import { type Column, Table } from '../../components/table.js';
 import { Snippet } from '../../content/value.js';
-import { filterOf, listViewOf } from '../../filters/filter.js';
+import { filterOf, listViewOf, worstFirstOptions } from '../../filters/filter.js';
 import { Filters } from '../../filters/filters.js';
 import { formatCount, formatTime } from '../../lib/format.js';
 import { useView, type View } from '../../lib/view.js';
@@ -77,7 +77,6 @@ export function SessionsPage(): ReactNode {
     client.request('GET /api/v1/sessions', { query: { ...filter, sort, cursor } }),
   );
   const sessions = pages.data?.pages.flatMap((page) => page.sessions) ?? [];
-  const ranked = [...metrics, ...feedback].filter(({ mean, passRate }) => mean !== null || passRate);
   return (
     <Page
       title="Sessions"
@@ -90,7 +89,7 @@ export function SessionsPage(): ReactNode {
           none="Newest first"
           value={sort}
           options={[
-            ...ranked.map(({ metric }) => [metric, `Worst ${metric} first`] as const),
+            ...worstFirstOptions([...metrics, ...feedback]),
             ['turns', 'Longest first'],
             ['cost', 'Most costly first'],
           ]}

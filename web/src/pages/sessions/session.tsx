@@ -115,7 +115,7 @@ export function SessionPage(): ReactNode {
         noun="session"
         scores={data.scores}
         reviews={data.reviews}
-        spanId={data.recordId.slice(0, 16)}
+        spanId={data.spanId}
         send={({ spanId, ...body }) =>
           client.request('POST /api/v1/sessions/:sessionId/reviews', {
             params: { sessionId },
@@ -163,11 +163,7 @@ export function SessionPage(): ReactNode {
               </Section>
               <div className="stack">
                 <OwnScores session={session} />
-                <Reviews
-                  traceId={session.recordId}
-                  spanId={session.recordId.slice(0, 16)}
-                  reviews={session.reviews}
-                />
+                <Reviews traceId={session.recordId} spanId={session.spanId} reviews={session.reviews} />
               </div>
             </div>
           </>

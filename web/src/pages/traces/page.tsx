@@ -4,14 +4,14 @@ import { plural } from '../../../../functions/src/core/support/text.js';
 import type { ResponseOf } from '../../../../sdk/client.js';
 import { client } from '../../api/client.js';
 import { useApi, usePages } from '../../api/hooks.js';
-import { useMetricFinder, useProduction } from '../../api/queries.js';
+import { useCatalogue, useMetricFinder, useProduction } from '../../api/queries.js';
 import { Empty, Loaded, LoadMore, Warnings } from '../../components/feedback.js';
 import { FirstTrace } from '../../components/first-trace.js';
 import { Select } from '../../components/form.js';
 import { Page } from '../../components/page.js';
 import { Refresh } from '../../components/refresh.js';
 import { Table } from '../../components/table.js';
-import { filterOf, listViewOf, sortOf } from '../../filters/filter.js';
+import { filterOf, listViewOf, sortOf, worstFirstOptions } from '../../filters/filter.js';
 import { Filters } from '../../filters/filters.js';
 import { formatCount, formatTime } from '../../lib/format.js';
 import { conditionsOf, useView } from '../../lib/view.js';
@@ -25,7 +25,6 @@ type ListPage = ResponseOf<'GET /api/v1/traces'>;
 function OriginAndOrder(): ReactNode {
   const [view, setView] = useView();
   const { metrics, feedback } = useProduction();
-  const ranked = [...metrics, ...feedback].filter(({ mean, passRate }) => mean !== null || passRate);
   return (
     <>
       <Select
@@ -44,7 +43,7 @@ function OriginAndOrder(): ReactNode {
         none="Newest first"
         value={sortOf(view)}
         options={[
-          ...ranked.map(({ metric }) => [metric, `Worst ${metric} first`] as const),
+          ...worstFirstOptions([...metrics, ...feedback]),
           ['cost', 'Most costly first'],
           ['latencyMs', 'Slowest first'],
         ]}
@@ -66,7 +65,7 @@ function describeSearch(pages: ListPage[], byTime: boolean): string {
 export function TracesPage(): ReactNode {
   const [view] = useView();
   const findMetric = useMetricFinder();
-  const { isPending } = useApi('GET /api/v1/metrics', {}, { staleTime: 60_000 });
+  const { isPending } = useCatalogue();
   const names = [sortOf(view), view.failing, ...conditionsOf(view).map((each) => each.split(/[=<>!]/)[0])];
   if (isPending && names.some(Boolean)) return null;
   const isOfSessions = names.some((name) => name && findMetric(name.trim())?.per === 'session');
