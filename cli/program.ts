@@ -6,6 +6,7 @@ import { addComparisonCommands } from './comparisons/commands.js';
 import { addDatasetCommands } from './datasets/commands.js';
 import { addSynthesizeCommand } from './datasets/synthesis/commands.js';
 import { addDeployCommands } from './deploy/commands.js';
+import { addDiagnoseCommand } from './diagnosis/commands.js';
 import { addErasureCommands } from './erasure/commands.js';
 import { addExplainCommands } from './explain/commands.js';
 import { addExploreCommands } from './explore/commands.js';
@@ -34,6 +35,7 @@ export function createProgram(version: string): Command {
     addExplainCommands,
     addSessionCommands,
     addExploreCommands,
+    addDiagnoseCommand,
     addMonitorCommands,
     addErasureCommands,
     addRunCommands,

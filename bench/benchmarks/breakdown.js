@@ -12,7 +12,7 @@ import { CONFIG, countByTenant, requestOf } from '../workload/month.js';
 
 const PER_REQUEST = 100;
 const MAX_UNSCORED = 4000;
-const MAX = { seconds: 2, reads: 300 };
+const MAX = { seconds: 2, reads: 300, diagnosisSeconds: 5 };
 
 /** Sends the cases through ingestion, no faster than they are scored, and waits for the sweep to merge their entries. */
 async function fill(server, cases) {
@@ -66,8 +66,11 @@ function ask(cases, options) {
       await getJson(`${server.url}/api/v1/summary`);
       const breakdown = await measure(server, 'breakdown?flow=qaFlow&by=tenant');
       check(breakdown.answer, cases);
+      const diagnosis = await measure(server, 'diagnosis?flow=qaFlow&metric=helpful');
+      assert.equal(diagnosis.answer.findings[0]?.name, 'lookup', 'The diagnosis missed the planted cause.');
       return {
         breakdown,
+        diagnosis,
         others: {
           'The same by `sessionId`': await measure(server, 'breakdown?flow=qaFlow&by=sessionId'),
           'The 50 worst traces of all': await measure(server, 'traces?sort=overlap'),
@@ -81,13 +84,19 @@ function ask(cases, options) {
 
 const figuresOf = ({ seconds, reads }) => `${duration(seconds)}, ${whole(reads)} reads`;
 
-function describe(cases, { breakdown, others }) {
+function describe(cases, { breakdown, diagnosis, others }) {
   return [
     {
       work: `A breakdown of ${whole(cases)} cases by tenant`,
       ours: `${figuresOf(breakdown)} (${duration(breakdown.first)} the first time)`,
       target: `exact, under ${MAX.seconds} s and ${MAX.reads} reads`,
       met: breakdown.seconds < MAX.seconds && breakdown.reads < MAX.reads,
+    },
+    {
+      work: 'A diagnosis, which also finds when the change began',
+      ours: `${figuresOf(diagnosis)}, ${diagnosis.answer.exact ? 'exact' : 'of a sample'}, ${whole(diagnosis.megabytes)} MB`,
+      target: `under ${MAX.diagnosisSeconds} s`,
+      met: diagnosis.seconds < MAX.diagnosisSeconds,
     },
     ...Object.entries(others).map(([work, result]) => {
       const { searched } = result.answer;

@@ -19,19 +19,22 @@ export const CONFIG = `export default {
 
 const draw = (key) => parseInt(hexOf(key, 8), 16) / 2 ** 32;
 
-function factsOf(index) {
+function factsOf(index, total) {
   const session = Math.floor(index / 4);
+  // In the last third of the month, a tool often finds nothing.
+  const findsNothing = index >= (2 / 3) * total && draw(`nothing${index}`) < 0.3;
   return {
     flow: index % 5000 === 4999 ? 'rareFlow' : 'qaFlow',
     tenant: `tenant-${session % TENANTS}`,
     session: hexOf(`session${session}`, 24),
     user: `user-${Math.floor(20_000 * draw(`user${session}`))}`,
-    helpful: draw(`helpful${index}`) < 0.7,
+    findsNothing,
+    helpful: draw(`helpful${index}`) < (findsNothing ? 0.3 : 0.7),
   };
 }
 
 function spansOf(index, total) {
-  const { flow, tenant, session, user, helpful } = factsOf(index);
+  const { flow, tenant, session, user, findsNothing, helpful } = factsOf(index, total);
   const { question, answer } = exchangeOf(index);
   const start = Math.round(NOW - MONTH_MS * (1 - index / total));
   const traceId = traceIdOf(index);
@@ -53,6 +56,7 @@ function spansOf(index, total) {
   const usage = { inputTokens: 300 + (index % 701), outputTokens: 20 + (index % 97) };
   const labels = { 'app.tenant': tenant, 'session.id': session, 'user.id': user };
   return [
+    span('tool', 'lookup', findsNothing ? [] : answer.split(' ', 1 + (index % 5))),
     span('model', index % 3 === 0 ? 'large' : 'small', { usage }),
     span('flow', flow, { text: answer, helpful }, { 'genkit:input': JSON.stringify(question), ...labels }),
   ];
@@ -67,7 +71,7 @@ export function requestOf(first, count, total) {
 export function countByTenant(total) {
   const counts = new Map();
   for (let index = 0; index < total; index++) {
-    const { flow, tenant, helpful } = factsOf(index);
+    const { flow, tenant, helpful } = factsOf(index, total);
     const [cases, passed] = counts.get(tenant) ?? [0, 0];
     if (flow === 'qaFlow') counts.set(tenant, [cases + 1, passed + Number(helpful)]);
   }

@@ -56,12 +56,14 @@ export interface DemoRelease {
   age: number;
   /** How often its retriever misses the right passage, after which the model makes an answer up. */
   missRate: number;
+  /** How often it finds nothing at all, with the same result. */
+  emptyRate: number;
 }
 
 /** The regression to find. */
-export const FAULTY: DemoRelease = { name: '2.4.0', age: 50, missRate: 0.35 };
-export const SOUND: DemoRelease = { name: '2.3.1', age: 115, missRate: 0.04 };
-export const FIRST: DemoRelease = { name: '2.3.0', age: Infinity, missRate: 0.05 };
+export const FAULTY: DemoRelease = { name: '2.4.0', age: 50, missRate: 0.04, emptyRate: 0.32 };
+export const SOUND: DemoRelease = { name: '2.3.1', age: 115, missRate: 0.04, emptyRate: 0 };
+export const FIRST: DemoRelease = { name: '2.3.0', age: Infinity, missRate: 0.05, emptyRate: 0 };
 
 /** Repeatable chance: the same seed and name always give the same number in [0, 1). */
 export type SeededRandom = (name: string) => number;
@@ -77,10 +79,11 @@ export function pick<T>(items: readonly T[], fraction: number): T {
 /** What a release retrieves and answers on a topic. */
 export function answerOf(
   topic: DemoTopic,
-  release: Pick<DemoRelease, 'missRate'>,
+  release: Pick<DemoRelease, 'missRate' | 'emptyRate'>,
   chance: SeededRandom,
 ): { context: string[]; output: string; missed: boolean } {
-  const missed = chance('miss') < release.missRate;
+  if (chance('miss') < release.emptyRate) return { context: [], output: topic.wrong, missed: true };
+  const missed = chance('miss') < release.emptyRate + release.missRate;
   const others = SCENARIO.topics
     .filter((other) => other !== topic)
     .sort((a, b) => chance(a.id) - chance(b.id));

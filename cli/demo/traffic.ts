@@ -39,7 +39,7 @@ function supportFlow(
   const input = pick(SCENARIO.openings, chance('opening')) + topic.question;
   const { context, output, missed } = answerOf(
     topic,
-    { missRate: release.missRate + tenant.extraMissRate },
+    { ...release, missRate: release.missRate + tenant.extraMissRate },
     chance,
   );
   const error = chance('error') < 0.015 ? 'RESOURCE_EXHAUSTED: the model is overloaded' : undefined;

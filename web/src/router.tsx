@@ -3,6 +3,7 @@ import { parseView, stringifyView, type View } from './lib/view.js';
 import { ComparePage } from './pages/comparisons/page.js';
 import { DatasetPage } from './pages/datasets/dataset/page.js';
 import { DatasetsPage } from './pages/datasets/page.js';
+import { DiagnosisPage } from './pages/diagnosis/page.js';
 import { BreakdownPage } from './pages/explore/page.js';
 import { MetricsPage } from './pages/metrics/page.js';
 import { OverviewPage } from './pages/overview/page.js';
@@ -28,6 +29,7 @@ const routes = [
   createRoute({ getParentRoute, path: '/sessions', component: SessionsPage }),
   createRoute({ getParentRoute, path: '/sessions/chat', component: SessionPage }),
   createRoute({ getParentRoute, path: '/breakdown', component: BreakdownPage }),
+  createRoute({ getParentRoute, path: '/diagnosis', component: DiagnosisPage }),
   createRoute({ getParentRoute, path: '/datasets', component: DatasetsPage }),
   createRoute({ getParentRoute, path: '/datasets/$datasetId', component: DatasetPage }),
   createRoute({ getParentRoute, path: '/runs', component: RunsPage }),

@@ -4,6 +4,7 @@ import { budgetRoutes } from '../features/budget/routes.js';
 import { compareRoute } from '../features/comparisons/routes.js';
 import { datasetRoutes } from '../features/datasets/routes/datasets.js';
 import { deploymentRoutes } from '../features/deployment/routes.js';
+import { diagnosisRoute } from '../features/diagnosis/routes.js';
 import { eraseRoute } from '../features/erasure/routes.js';
 import { exploreRoutes } from '../features/explore/routes.js';
 import { seriesRoute } from '../features/explore/series-route.js';
@@ -30,6 +31,7 @@ const DESCRIBED = [
   summaryRoute,
   seriesRoute,
   ...exploreRoutes,
+  diagnosisRoute,
   alertsRoute,
   ...reviewWriteRoutes,
   ...reviewReadRoutes,

@@ -1,23 +1,14 @@
 import type { ReactNode } from 'react';
 import { Field, Form } from '../components/form.js';
-import { toIso } from '../lib/format.js';
+import { fromLocalInput, toLocalInput } from '../lib/format.js';
 import { textOf } from '../lib/forms.js';
 import { useView } from '../lib/view.js';
 import { TEXTS, TIMES } from './filter.js';
 
-/** As a `datetime-local` field wants it. */
-function toLocal(iso = ''): string {
-  const date = new Date(iso);
-  return Number.isNaN(date.getTime())
-    ? ''
-    : toIso(date.getTime() - date.getTimezoneOffset() * 60_000).slice(0, 16);
-}
-
 export function MoreFilters({ onDone }: { onDone: () => void }): ReactNode {
   const [view, setView] = useView();
   const apply = (form: FormData): void => {
-    const timeOf = (name: string): string | undefined =>
-      textOf(form, name) && toIso(Date.parse(textOf(form, name) ?? ''));
+    const timeOf = (name: string): string | undefined => fromLocalInput(textOf(form, name));
     setView({
       ...Object.fromEntries(Object.keys(TEXTS).map((name) => [name, textOf(form, name)])),
       from: timeOf('from'),
@@ -39,7 +30,7 @@ export function MoreFilters({ onDone }: { onDone: () => void }): ReactNode {
               name={name}
               type="datetime-local"
               max="9999-12-31T00:00"
-              defaultValue={toLocal(view[name])}
+              defaultValue={toLocalInput(view[name])}
             />
           </Field>
         ))}

@@ -61,6 +61,18 @@ export function toIso(time: number): string {
   return new Date(time).toISOString();
 }
 
+/** As a `datetime-local` field wants it. */
+export function toLocalInput(iso = ''): string {
+  const date = new Date(iso);
+  return Number.isNaN(date.getTime())
+    ? ''
+    : toIso(date.getTime() - date.getTimezoneOffset() * 60_000).slice(0, 16);
+}
+
+export function fromLocalInput(text = ''): string | undefined {
+  return text ? toIso(Date.parse(text)) : undefined;
+}
+
 /** Text as it is, and anything else as indented JSON. */
 export function formatValue(value: unknown): string {
   return typeof value === 'string' ? value : (JSON.stringify(value, null, 2) ?? '');

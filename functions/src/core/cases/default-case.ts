@@ -12,6 +12,7 @@ import { findHistory } from './history.js';
 import type { Labels } from './labels.js';
 import { findCalls } from './model-calls.js';
 import { latencyOf } from './steps.js';
+import { summariseSteps } from './summary/summarise.js';
 import { findToolCalls } from './tool-calls.js';
 import { findUsage } from './usage.js';
 
@@ -24,6 +25,8 @@ export interface CaseWithSteps {
   calledWith: unknown;
   /** A field as it was recorded, before the framework's wrapping was removed or the context narrowed. */
   asRecorded: (field: ExtractedField) => unknown;
+  /** The packed summary of its steps. */
+  summarise: () => string;
 }
 
 /** The case of a flow that has no extractors. */
@@ -32,7 +35,7 @@ export function defaultCase(flow: Flow, labels: Labels, prices?: Prices): CaseWi
   const steps = flow.subtree.toSorted(byRank);
   const calls = findCalls(flow.subtree);
   const exchange = findExchange(flow, calls);
-  const { model, usage, inputTokens, outputTokens, cost } = findUsage(flow, calls, prices);
+  const { model, usage, inputTokens, outputTokens, cost, spendings } = findUsage(flow, calls, prices);
   const traceCase = defined<TraceCase>({
     spanId: node.span.spanId,
     flow: cap(flow.name, MAX_NAME_LENGTH) || 'unnamed',
@@ -67,6 +70,7 @@ export function defaultCase(flow: Flow, labels: Labels, prices?: Prices): CaseWi
     traceCase,
     steps,
     calledWith: calledWith === undefined ? traceCase.input : calledWith,
+    summarise: () => summariseSteps(traceCase, flow.subtree, calls, spendings),
     asRecorded(field) {
       if (field === 'context') return traceCase.absent?.context ? undefined : findRetrieved(flow, steps);
       return field === 'input' ? own(first, field) : field === 'output' ? own(last, field) : undefined;

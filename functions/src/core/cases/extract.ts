@@ -26,12 +26,15 @@ export interface Extraction {
   /** In epoch milliseconds. */
   start: number;
   durationMs?: number;
+  /** The packed summary of each case's steps, by its `spanId`, if they were asked for. */
+  summaries?: Map<string, string>;
 }
 
 /** Cuts the cases of several traces. `settled` means that no more of a trace's spans are expected. */
 export async function extractTraces(
   items: { trace: Trace; settled: boolean }[],
   extractors: Extractors,
+  { withSummaries = false } = {},
 ): Promise<Extraction[]> {
   const withSteps: CaseWithSteps[] = [];
   const extractions = items.map(({ trace, settled }) => {
@@ -43,6 +46,7 @@ export async function extractTraces(
       : findFlows(nodes, false);
     const cases: TraceCase[] = [];
     const faulty: Extraction['faulty'] = [];
+    const summaries = withSummaries ? new Map<string, string>() : undefined;
     for (const flow of flows) {
       const item = defaultCase(flow, labelsOf(flow), extractors.prices);
       const { traceCase } = item;
@@ -50,6 +54,7 @@ export async function extractTraces(
         faulty.push({ traceCase, fault: flow.fault });
       } else {
         cases.push(traceCase);
+        summaries?.set(traceCase.spanId, item.summarise());
         // Keeping the steps keeps all that was parsed of them, so only a case with extractors does.
         if (extractors.has(traceCase.flow)) withSteps.push(item);
         else addFlowInput(item);
@@ -57,7 +62,9 @@ export async function extractTraces(
     }
     // A flow inside a lost one has taken its place as outermost, and the trace's traffic must count once.
     if (cases[0]?.outermost) for (const { traceCase } of faulty) traceCase.outermost = false;
-    return summarise(trace, nodes, cases, faulty);
+    const extraction = summarise(trace, nodes, cases, faulty);
+    // A step whose span is missing would pass for one that did not run.
+    return summaries && !trace.refusedSpans ? { ...extraction, summaries } : extraction;
   });
   await applyExtractors(withSteps, extractors);
   withSteps.forEach(addFlowInput);

@@ -17,7 +17,14 @@ export const caseRecordSchema = keptSchema.extend({
   turns: z.number().optional(),
   scores: z.array(scoreSchema),
 });
-export type CaseRecord = z.infer<typeof caseRecordSchema>;
+export interface CaseRecord extends z.infer<typeof caseRecordSchema> {
+  /** The packed summary of its steps, which the API does not show. Earlier versions stored none. */
+  steps?: string;
+}
+
+export function withoutSteps({ steps, ...shown }: CaseRecord): CaseRecord {
+  return shown;
+}
 
 const PREVIEW_LENGTH = 120;
 

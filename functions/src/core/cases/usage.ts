@@ -13,10 +13,12 @@ import { type ModelStep, recorded } from './model-calls.js';
 import { adviceFor } from './reasons.js';
 
 /** What one model call used, or all those of an agent. */
-interface Spending {
+export interface Spending {
   node: Node;
   model?: string;
   tokens: Tokens;
+  /** Set once it has been priced. */
+  cost?: number;
 }
 
 interface Usage {
@@ -26,6 +28,7 @@ interface Usage {
   inputTokens: FieldResult;
   outputTokens: FieldResult;
   cost: FieldResult;
+  spendings: Spending[];
 }
 
 export function findUsage(flow: Flow, calls: ModelStep[], prices: Prices | undefined): Usage {
@@ -43,18 +46,21 @@ export function findUsage(flow: Flow, calls: ModelStep[], prices: Prices | undef
     inputTokens,
     outputTokens,
     cost: missing ?? findCost(spendings.filter(isCounted), prices),
+    spendings,
   };
 }
 
 /** Each call is priced by itself, because some models charge more for a long input. */
 function findCost(spendings: Spending[], prices: Prices | undefined): FieldResult {
   let total = 0;
-  for (const { node, model, tokens } of spendings) {
+  for (const spending of spendings) {
+    const { node, model, tokens } = spending;
     if (model === undefined) return { reason: `The call "${node.name}" does not name its model.` };
     const rates = ratesOf(model, millisOf(node.span.start), prices);
     const cost = rates && costOfCall(rates, tokens);
     if (cost === undefined)
       return { reason: `The model "${model}" has no price. Give it one in the config's \`prices\`.` };
+    spending.cost = cost;
     total += cost;
   }
   return { value: roundDollars(total) };

@@ -133,10 +133,12 @@ export async function scoreTraces(
   run: RunJobs,
 ): Promise<ScoredTrace[]> {
   const faults = new Map<TraceCase, FlowFault>();
-  const extractions = (await extractTraces(stored, extractors)).map(({ faulty = [], ...extraction }) => {
-    for (const { traceCase, fault } of faulty) faults.set(traceCase, fault);
-    return { ...extraction, cases: [...extraction.cases, ...faulty.map(({ traceCase }) => traceCase)] };
-  });
+  const extractions = (await extractTraces(stored, extractors, { withSummaries: true })).map(
+    ({ faulty = [], ...extraction }) => {
+      for (const { traceCase, fault } of faulty) faults.set(traceCase, fault);
+      return { ...extraction, cases: [...extraction.cases, ...faulty.map(({ traceCase }) => traceCase)] };
+    },
+  );
   const cases = stored.flatMap((item, index) =>
     (extractions[index]?.cases ?? []).map((traceCase) => ({ item, traceId: item.trace.traceId, traceCase })),
   );

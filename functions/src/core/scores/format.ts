@@ -36,7 +36,7 @@ export function formatSigned(value: number | null): string {
   return `${value !== null && value > 0 ? '+' : ''}${formatNumber(value)}`;
 }
 
-export function formatInterval(interval: Interval, format = formatNumber): string {
+export function formatInterval(interval: Interval, format: (value: number) => string = formatNumber): string {
   return interval ? `${format(interval[0])} to ${format(interval[1])}` : '–';
 }
 

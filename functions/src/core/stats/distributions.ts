@@ -4,6 +4,7 @@ import { createRequire } from 'node:module';
 interface Cephes {
   bdtr(successes: number, trials: number, probability: number): number;
   incbet(a: number, b: number, x: number): number;
+  ndtri(probability: number): number;
   stdtri(degrees: number, probability: number): number;
 }
 
@@ -16,6 +17,11 @@ function cephes(): Cephes {
 
 /** The 97.5th percentile of the standard normal distribution. */
 export const Z_95 = 1.959963984540054;
+
+/** The value that a standard normal variable exceeds with this chance. */
+export function zAbove(chance: number): number {
+  return -cephes().ndtri(chance);
+}
 
 /** Past this, t equals the normal distribution to six digits, and the library starts to lose precision. */
 const MAX_DEGREES = 1e7;

@@ -26,6 +26,8 @@ export const alertEventSchema = subjectSchema.extend({
   message: z.string(),
   /** What failed. `extraction`: the cases lack what the metric reads. */
   cause: z.enum(['app', 'judge', 'metric', 'extraction']).optional(),
+  /** The first finding of a diagnosis, with which `message` ends. */
+  finding: z.object({ metric: z.string(), text: z.string() }).optional(),
   /** The worst traces. */
   traceIds: z.array(z.string()),
   /** `new` until it has been logged; then `logged` if there is no webhook. `failed` is final. */

@@ -95,6 +95,11 @@ export function traceLinks({ traceIds }: AlertEvent, uiUrl: string): string[] {
   return traceIds.map((traceId) => `${uiUrl.replace(/\/$/, '')}/traces/${traceId}`);
 }
 
+function diagnosisLink({ flow, finding }: AlertEvent, uiUrl: string): string | undefined {
+  const query = finding && new URLSearchParams({ metric: finding.metric, ...(flow !== '*' && { flow }) });
+  return query && `${uiUrl.replace(/\/$/, '')}/diagnosis?${query.toString()}`;
+}
+
 /** The body for a Slack incoming webhook. */
 export function slackMessage(event: AlertEvent, uiUrl?: string): { text: string } {
   const traces = uiUrl
@@ -103,5 +108,8 @@ export function slackMessage(event: AlertEvent, uiUrl?: string): { text: string 
       )
     : event.traceIds;
   const worst = traces.length > 0 ? `\nWorst traces: ${traces.join(', ')}` : '';
-  return { text: escapeSlack(describeAlert(event)) + worst };
+  const link = uiUrl && diagnosisLink(event, uiUrl);
+  return {
+    text: escapeSlack(describeAlert(event)) + worst + (link ? `\n<${escapeSlack(link)}|See why>` : ''),
+  };
 }

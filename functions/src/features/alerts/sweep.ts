@@ -11,10 +11,13 @@ import { createMatcher, type TraceFilter } from '../traces/filter.js';
 import type { AlertEvent } from './alert.js';
 import { type AlertCheck, alertChecksOf } from './checks.js';
 import { deliverAlerts, isUndelivered } from './deliver.js';
+import { findCause } from './finding.js';
 import { type AlertReading, nextState, takeReading, windowStart } from './readings.js';
 import { readAlerts, type StoredAlerts } from './store.js';
 
 const EVENTS_KEPT = 200;
+/** When many alerts fire at once, the later ones go without a finding, so that all are sent within the sweep's minute. */
+const DIAGNOSING_MS = 15_000;
 
 /** Checks every alert, and delivers what has fired or recovered. With no alert configured, it reads nothing. */
 export async function sweepAlerts(services: Services, now = Date.now()): Promise<void> {
@@ -23,7 +26,7 @@ export async function sweepAlerts(services: Services, now = Date.now()): Promise
   if (checks.length === 0) return;
   // Read before the rollups, so that a slow sweep with older figures cannot undo a newer one's decision.
   const { value: stored, save } = await readAlerts(db);
-  const { states, events } = await decide(db, checks, stored, now);
+  const { states, events } = await decide(services, checks, stored, now);
   const delivering = stored.leaseUntil <= now && events.some(isUndelivered);
   const changed =
     states.length !== stored.states.length || states.some((state) => !stored.states.includes(state));
@@ -38,12 +41,14 @@ export async function sweepAlerts(services: Services, now = Date.now()): Promise
 }
 
 async function decide(
-  db: Database,
+  services: Services,
   checks: AlertCheck[],
   stored: StoredAlerts,
   now: number,
 ): Promise<Omit<StoredAlerts, 'leaseUntil'>> {
+  const { db } = services;
   const states = [];
+  const deadline = Date.now() + DIAGNOSING_MS;
   const events: AlertEvent[] = [...stored.events];
   for (const [name, ofFlow] of groupBy(checks, ({ subject }) => subject.flow)) {
     const flow = name === '*' ? undefined : name;
@@ -54,16 +59,23 @@ async function decide(
       const reading = takeReading(check, rollups, now);
       const before = stored.states.find(({ id }) => id === check.subject.id);
       const after = nextState(check, before, reading, now);
-      states.push(after);
       const firing = after.status === 'firing';
-      if (firing === (before?.status === 'firing')) continue;
-      const { message, cause, evidence } = reading;
+      if (firing === (before?.status === 'firing')) {
+        states.push(after);
+        continue;
+      }
+      const { cause, evidence } = reading;
+      const finding =
+        evidence && Date.now() < deadline ? await findCause(services, flow, evidence, now) : undefined;
+      const message = finding ? `${reading.message} ${finding.text}` : reading.message;
+      states.push({ ...after, message });
       events.push({
         ...check.subject,
         status: firing ? 'firing' : 'recovered',
         at: now,
         message,
         cause,
+        finding,
         traceIds: evidence
           ? await findWorstTraces(db, { flow, from: windowStart(check, now) }, evidence)
           : [],

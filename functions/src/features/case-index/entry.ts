@@ -20,6 +20,7 @@ export interface IndexedCase extends Pick<
   | 'outputTokens'
   | 'cost'
   | 'scores'
+  | 'steps'
 > {
   failed: boolean;
   /** Its tags for the names that rollups count as `(other)`. */

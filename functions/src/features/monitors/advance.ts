@@ -57,14 +57,13 @@ export function deferred(record: TraceRecord, pace: Pace, now: number): TraceRec
 }
 
 /** In the order in which they get room on a record: the outermost first, then those that a monitor covers. */
-export function caseRecordsOf({ cases }: ScoredTrace): CaseRecord[] {
-  const records = cases.map(({ traceCase, selections, scores }) =>
-    toCaseRecord(
-      traceCase,
-      selections.some(({ outcome }) => outcome !== 'ignored'),
-      scores,
-    ),
-  );
+export function caseRecordsOf({ cases, summaries }: ScoredTrace): CaseRecord[] {
+  const records = cases.map(({ traceCase, selections, scores }) => {
+    const monitored = selections.some(({ outcome }) => outcome !== 'ignored');
+    const caseRecord = toCaseRecord(traceCase, monitored, scores);
+    caseRecord.steps = summaries?.get(traceCase.spanId);
+    return caseRecord;
+  });
   const rank = ({ outermost, monitored }: CaseRecord): number => (outermost ? 0 : monitored ? 1 : 2);
   return records.sort((a, b) => rank(a) - rank(b));
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type CaseRecord, caseRecordSchema } from '../../core/cases/record.js';
+import { type CaseRecord, caseRecordSchema, withoutSteps } from '../../core/cases/record.js';
 import { belongsTo, scoreKey, withoutAlias } from '../../core/scores/keys.js';
 import { type Review, reviewsOfCase } from '../../core/scores/review.js';
 import { findOwnReview, type Reviewer } from '../../core/scores/reviewer.js';
@@ -55,7 +55,7 @@ export async function drawReviewQueue(
       for (const caseRecord of matchRecord(record, match) ?? []) {
         const reviews = reviewsOfCase(record, caseRecord.spanId).filter(({ source }) => source === 'review');
         if (awaitsReview(caseRecord.scores, reviews, wanted))
-          cases.push({ traceId: record.traceId, ...caseRecord });
+          cases.push({ traceId: record.traceId, ...withoutSteps(caseRecord) });
       }
     }
   }

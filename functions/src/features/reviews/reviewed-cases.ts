@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { caseRecordSchema } from '../../core/cases/record.js';
+import { caseRecordSchema, withoutSteps } from '../../core/cases/record.js';
 import { type Aggregate, aggregateRows } from '../../core/scores/aggregate.js';
 import { type Review, reviewSchema, reviewsOfCase } from '../../core/scores/review.js';
 import { groupBy } from '../../core/support/collections.js';
@@ -38,7 +38,7 @@ export async function listReviewedCases(
   const casesOf = (record: TraceRecord): ReviewedCase[] =>
     (matchRecord(record, match) ?? []).map((caseRecord) => ({
       traceId: record.traceId,
-      ...caseRecord,
+      ...withoutSteps(caseRecord),
       reviews: reviewsOfCase(record, caseRecord.spanId).filter((review) => review.source === source),
     }));
   return { cases: records.flatMap(casesOf).filter(({ reviews }) => reviews.length > 0), nextCursor };

@@ -50,6 +50,7 @@ function indexedCase(each: CaseRecord, others: string[] | undefined): IndexedCas
     outputTokens,
     cost,
     scores: each.scores.map(indexedScore),
+    steps: each.steps,
   };
 }
 

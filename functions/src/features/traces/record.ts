@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { CaseRecord } from '../../core/cases/record.js';
+import { type CaseRecord, withoutSteps } from '../../core/cases/record.js';
 import { feedbackScores } from '../../core/scores/feedback.js';
 import { type Review, reviewsOfCase } from '../../core/scores/review.js';
 import type { Score } from '../../core/scores/score.js';
@@ -131,8 +131,9 @@ export function casesWithFeedback(record: TraceRecord): CaseRecord[] {
 }
 
 /** A record's cases as people see them. Nothing more is tried for a parked one, so its scores must not seem to be on their way. */
-export function shownCases({ cases, attempts }: TraceRecord): CaseRecord[] {
-  if (attempts < MAX_ATTEMPTS) return cases;
+export function shownCases(record: TraceRecord): CaseRecord[] {
+  const cases = record.cases.map(withoutSteps);
+  if (record.attempts < MAX_ATTEMPTS) return cases;
   const parked = (score: Score): Score =>
     score.state === 'pending'
       ? {

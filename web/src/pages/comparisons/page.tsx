@@ -2,6 +2,7 @@ import { keepPreviousData } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
 import { ArrowLeftRight } from 'lucide-react';
 import type { ReactNode } from 'react';
+import type { MetricComparison } from '../../../../functions/src/core/comparisons/comparison.js';
 import type { Run } from '../../../../functions/src/core/runs/run.js';
 import { useApi } from '../../api/hooks.js';
 import { Empty, Loaded, Spinner, Warnings } from '../../components/feedback.js';
@@ -96,6 +97,32 @@ export function ComparePage(): ReactNode {
   );
 }
 
+function WhyLinks({
+  baseline,
+  candidate,
+  metrics,
+}: {
+  baseline: string;
+  candidate: string;
+  metrics: MetricComparison[];
+}): ReactNode {
+  const worse = metrics.filter(({ verdict }) => verdict === 'worse');
+  if (worse.length === 0) return null;
+  return (
+    <p className="row">
+      {worse.map(({ metric }) => (
+        <Link
+          key={metric}
+          to="/diagnosis"
+          search={{ metric, baselineRun: baseline, candidateRun: candidate }}
+        >
+          Why is {metric} worse?
+        </Link>
+      ))}
+    </p>
+  );
+}
+
 function Comparison({
   scored,
   ...pair
@@ -124,6 +151,7 @@ function Comparison({
               aside="Unclear means that the rows cannot tell, not that the runs are equal."
             >
               <Verdicts metrics={metrics} cost={cost} />
+              <WhyLinks {...pair} metrics={metrics} />
             </Section>
           )}
           <Section

@@ -1,9 +1,11 @@
+import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { plural } from '../../../../functions/src/core/support/text.js';
 import type { ResponseOf } from '../../../../sdk/client.js';
 import { useApi } from '../../api/hooks.js';
 import { Badge, Loaded, Notice } from '../../components/feedback.js';
 import { Section } from '../../components/page.js';
+import { Sentence } from '../../content/sentence.js';
 import { TraceLinks } from '../../content/trace-links.js';
 import { formatTime } from '../../lib/format.js';
 import { REFRESH_MS } from './range.js';
@@ -20,13 +22,25 @@ export function FiringAlerts(): ReactNode {
   const { data } = useApi('GET /api/v1/alerts', {}, { refetchInterval: REFRESH_MS });
   return data?.alerts
     .filter(({ status }) => status === 'firing')
-    .map((alert) => (
+    .map((alert) => ({ alert, event: data.events.find(({ id }) => id === alert.id) }))
+    .map(({ alert, event }) => (
       <Notice key={alert.id} tone="bad">
         <strong>
           Alert: {nameOf(alert)}, since {formatTime(alert.since)}
         </strong>
-        <p>{alert.message}</p>
-        <TraceLinks label="Worst traces" traceIds={data.events.find(({ id }) => id === alert.id)?.traceIds} />
+        <p>
+          <Sentence text={alert.message} />{' '}
+          {event?.finding && (
+            <Link
+              to="/diagnosis"
+              search={{ metric: event.finding.metric, flow: alert.flow === '*' ? undefined : alert.flow }}
+              className="nowrap"
+            >
+              See why
+            </Link>
+          )}
+        </p>
+        <TraceLinks label="Worst traces" traceIds={event?.traceIds} />
       </Notice>
     ));
 }
@@ -61,7 +75,9 @@ export function AlertHistory(): ReactNode {
                   <strong className="grow">{nameOf(event)}</strong>
                   <span className="muted small">{formatTime(event.at)}</span>
                 </div>
-                <p className="reason">{event.message}</p>
+                <p className="reason">
+                  <Sentence text={event.message} />
+                </p>
                 {event.deliveryError && (
                   <p className="warn toned small">Not delivered: {event.deliveryError}</p>
                 )}

@@ -68,9 +68,15 @@ export function Flow({
       <Section
         title="Traffic"
         aside={
-          <Link to="/breakdown" search={{ flow, from: traces.from }}>
-            Break it down by model, user or a dimension
-          </Link>
+          <>
+            <Link to="/diagnosis" search={{ metric: 'errors', flow, from: traces.from }}>
+              Diagnose errors, latency or cost
+            </Link>
+            <span aria-hidden>·</span>
+            <Link to="/breakdown" search={{ flow, from: traces.from }}>
+              Break it down by model, user or a dimension
+            </Link>
+          </>
         }
       >
         <Traffic {...chart} />

@@ -2,11 +2,12 @@ import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import type { MetricDescription } from '../../../../functions/src/core/metrics/description.js';
 import type { Aggregate } from '../../../../functions/src/core/scores/aggregate.js';
-import { FEEDBACK_CAVEAT } from '../../../../functions/src/core/scores/feedback.js';
+import { FEEDBACK_CAVEAT, FEEDBACK_PREFIX } from '../../../../functions/src/core/scores/feedback.js';
 import type { FlowSeries } from '../../api/answers.js';
 import { CategoryShares } from '../../charts/distribution.js';
 import { TimeChart } from '../../charts/time-chart.js';
 import { type ChartPoint, describePeriod, type Marker, type Timeline } from '../../charts/timeline.js';
+import { toIso } from '../../lib/format.js';
 import {
   describeCounts,
   describeInterval,
@@ -108,6 +109,20 @@ export function MetricCard({
           range={total.kind === 'boolean' ? [0, 1] : metric?.range}
           markers={[...markers, ...versionMarkers(periods)]}
         />
+      )}
+      {(total.mean !== null || total.passRate) && (
+        <p className="small">
+          <Link
+            to="/diagnosis"
+            search={{
+              metric: (total.source ? FEEDBACK_PREFIX : '') + total.metric,
+              flow,
+              from: toIso(timeline.from),
+            }}
+          >
+            Did it change, and why?
+          </Link>
+        </p>
       )}
     </article>
   );

@@ -10,6 +10,7 @@ import type { View } from '../../lib/view.js';
 import { describeCounts, describeInterval, headlineOf, Mean, VerdictBadge } from '../../scores/aggregate.js';
 import { Cost } from '../../scores/cost.js';
 import { evidenceOf } from './links.js';
+import { Why } from './why.js';
 
 const MAX_REGRESSIONS = 2;
 
@@ -52,6 +53,15 @@ export function Regressions({ releases, traces }: ReleasesProps): ReactNode {
             </span>
           </p>
         ))}
+        <Why
+          question={{
+            metric: worse[0]?.after.metric ?? '',
+            flow: traces.flow,
+            baseline: worse[0]?.since,
+            candidate: release,
+            from: traces.from,
+          }}
+        />
       </Notice>
     ));
 }

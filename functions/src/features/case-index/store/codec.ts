@@ -29,6 +29,8 @@ type StoredCase = [
   outputTokens: number | null,
   cost: number | null,
   scores: StoredScore[],
+  /** Absent in pages of earlier versions. */
+  steps?: string | null,
 ];
 
 type StoredEntry = [
@@ -70,6 +72,7 @@ export function encodeEntries(entries: IndexEntry[]): Buffer {
       each.outputTokens ?? null,
       each.cost ?? null,
       each.scores.map(encodeScore),
+      each.steps ?? null,
     ];
   }
   const stored = entries.map(
@@ -127,6 +130,7 @@ export function decodeEntries(data: Buffer, committedAt = 0): IndexEntry[] {
       outputTokens: each[7] ?? undefined,
       cost: each[8] ?? undefined,
       scores: each[9].map(decodeScore),
+      steps: each[10] ?? undefined,
     };
   }
   return stored.map(([traceId, time, changedAt, expireAt, bytes, facts, cases]) => {
@@ -149,7 +153,7 @@ export function decodeEntries(data: Buffer, committedAt = 0): IndexEntry[] {
 
 /** About how much memory and time an entry takes. One of a single case with three scores weighs 8. */
 export function weightOf({ cases }: IndexEntry): number {
-  return 1 + sum(cases.map(({ scores }) => 4 + scores.length));
+  return 1 + sum(cases.map(({ scores, steps = '' }) => 4 + scores.length + (steps.length >> 8)));
 }
 
 export interface EncodedEntries {

@@ -25,6 +25,7 @@ function withoutEvidence(record: TraceRecord): TraceRecord {
     cases: record.cases.map((caseRecord) => ({
       ...caseRecord,
       preview: {},
+      steps: undefined,
       scores: caseRecord.scores.map((score) => ({
         ...score,
         details: undefined,

@@ -1,0 +1,62 @@
+// What is being diagnosed, and the words for its values.
+import { formatDollars, formatNumber } from '../scores/format.js';
+
+export interface Outcome {
+  /** As the user named it. */
+  name: string;
+  /** `passes` is a share of which more is better, and `flags` one of which less is. */
+  kind: 'passes' | 'flags' | 'mean' | 'errors' | 'latency' | 'cost';
+  direction: 'higher' | 'lower';
+}
+
+export const OWN_OUTCOMES: Record<string, Outcome['kind']> = {
+  errors: 'errors',
+  latencyMs: 'latency',
+  latency: 'latency',
+  cost: 'cost',
+};
+
+/** Only all and none show as 100% and 0%. */
+export function formatPercent(share: number): string {
+  const size = Math.abs(share);
+  if (size > 1e-9 && size < 0.001) return 'under 0.1%';
+  if (size > 0.999 && size < 1 - 1e-9) return 'over 99.9%';
+  return `${Number((100 * share).toFixed(size < 0.1 || size > 0.99 ? 1 : 0))}%`;
+}
+
+export function formatMs(ms: number): string {
+  return `${(Math.abs(ms) < 10 ? Number(ms.toFixed(1)) : Math.round(ms)).toLocaleString('en-US')} ms`;
+}
+
+interface Words {
+  /** Of a mean. */
+  format: (value: number) => string;
+  /** Of a difference. */
+  formatChange: (value: number) => string;
+  /** Follows "those". */
+  predicate: (value: string) => string;
+  subject: (name: string) => string;
+}
+
+const formatPoints = (value: number): string => `${Number((100 * value).toFixed(1))} points`;
+const ofShare = (verb: string, subject: Words['subject']): Words => ({
+  format: formatPercent,
+  formatChange: formatPoints,
+  predicate: (value) => `${verb} ${value} of the time`,
+  subject,
+});
+const ofAmount = (verb: string, format: Words['format'], subject: Words['subject']): Words => ({
+  format,
+  formatChange: format,
+  predicate: (value) => `${verb} ${value} on average`,
+  subject,
+});
+
+export const WORDS: Record<Outcome['kind'], Words> = {
+  passes: ofShare('pass', (name) => `The pass rate of \`${name}\``),
+  flags: ofShare('are flagged', (name) => `The share of cases that \`${name}\` flags`),
+  errors: ofShare('fail', () => 'The error rate'),
+  mean: ofAmount('score', formatNumber, (name) => `The mean of \`${name}\``),
+  latency: ofAmount('take', formatMs, () => 'The mean latency'),
+  cost: ofAmount('cost', formatDollars, () => 'The mean cost of a case'),
+};
