@@ -99,6 +99,9 @@ export interface TraceCase extends z.infer<typeof traceCaseSchema> {
   attributes: Attributes;
 }
 
+/** Marks the fields of a production case whose context is empty because no step searched. As a symbol, it is never stored. */
+export const NEVER_SEARCHED = Symbol('neverSearched');
+
 /** What a replay of the case sends to its flow. */
 export function inputToSend({ input, flowInput }: Pick<Case, 'input' | 'flowInput'>): unknown {
   return flowInput === undefined ? input : flowInput;

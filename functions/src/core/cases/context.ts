@@ -5,7 +5,7 @@ import { type Flow, topmost } from './flows.js';
 import { type ModelStep, promptOf } from './model-calls.js';
 import { adviceFor } from './reasons.js';
 
-function hasDocuments({ reading }: Node): boolean {
+export function hasDocuments({ reading }: Node): boolean {
   return reading.documents !== undefined;
 }
 

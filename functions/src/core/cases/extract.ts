@@ -5,6 +5,7 @@ import { millisOf, type Trace } from '../traces/span.js';
 import { buildTree, type Node } from '../traces/tree.js';
 import { defined } from '../traces/values.js';
 import type { TraceCase } from './case.js';
+import { hasDocuments } from './context.js';
 import { applyExtractors } from './custom-fields.js';
 import { type CaseWithSteps, defaultCase } from './default-case.js';
 import type { Extractors } from './extractors.js';
@@ -28,6 +29,8 @@ export interface Extraction {
   durationMs?: number;
   /** The packed summary of each case's steps, by its `spanId`, if they were asked for. */
   summaries?: Map<string, string>;
+  /** Beside those: the `spanId` of each case that has neither a retriever nor an extractor for its context. */
+  neverSearched?: Set<string>;
 }
 
 /** Cuts the cases of several traces. `settled` means that no more of a trace's spans are expected. */
@@ -47,6 +50,7 @@ export async function extractTraces(
     const cases: TraceCase[] = [];
     const faulty: Extraction['faulty'] = [];
     const summaries = withSummaries ? new Map<string, string>() : undefined;
+    const neverSearched = new Set<string>();
     for (const flow of flows) {
       const item = defaultCase(flow, labelsOf(flow), extractors.prices);
       const { traceCase } = item;
@@ -55,6 +59,8 @@ export async function extractTraces(
       } else {
         cases.push(traceCase);
         summaries?.set(traceCase.spanId, item.summarise());
+        if (!flow.subtree.some(hasDocuments) && !extractors.get(traceCase.flow)?.has('context'))
+          neverSearched.add(traceCase.spanId);
         // Keeping the steps keeps all that was parsed of them, so only a case with extractors does.
         if (extractors.has(traceCase.flow)) withSteps.push(item);
         else addFlowInput(item);
@@ -64,7 +70,7 @@ export async function extractTraces(
     if (cases[0]?.outermost) for (const { traceCase } of faulty) traceCase.outermost = false;
     const extraction = summarise(trace, nodes, cases, faulty);
     // A step whose span is missing would pass for one that did not run.
-    return summaries && !trace.refusedSpans ? { ...extraction, summaries } : extraction;
+    return summaries && !trace.refusedSpans ? { ...extraction, summaries, neverSearched } : extraction;
   });
   await applyExtractors(withSteps, extractors);
   withSteps.forEach(addFlowInput);

@@ -1,4 +1,4 @@
-import type { Case, TraceCase } from '../cases/case.js';
+import { type Case, NEVER_SEARCHED, type TraceCase } from '../cases/case.js';
 import { type Extraction, extractTraces } from '../cases/extract.js';
 import type { Extractors } from '../cases/extractors.js';
 import type { FlowFault } from '../cases/flows.js';
@@ -140,14 +140,14 @@ export async function scoreTraces(
     },
   );
   const cases = stored.flatMap((item, index) =>
-    (extractions[index]?.cases ?? []).map((traceCase) => ({ item, traceId: item.trace.traceId, traceCase })),
+    (extractions[index]?.cases ?? []).map((traceCase) => ({ item, traceId: item.trace.traceId, traceCase, neverSearched: extractions[index]?.neverSearched?.has(traceCase.spanId) })),
   );
   const selected = await selectCases(cases, monitors);
   const scores = await scoreCases(
-    cases.map(({ item, traceCase }, index) => {
+    cases.map(({ item, traceCase, neverSearched }, index) => {
       const { trace, previous, redo, fault: dropped = spanLimitFault(trace) } = item;
       return {
-        fields: fieldsOf(traceCase),
+        fields: Object.assign(fieldsOf(traceCase), neverSearched && { [NEVER_SEARCHED]: true }),
         owed: owedMetrics(selected[index] ?? [], 'case'),
         earlier: previous?.find(({ spanId }) => spanId === traceCase.spanId)?.scores,
         redo,

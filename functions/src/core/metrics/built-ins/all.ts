@@ -22,6 +22,7 @@ import { latencyLimit, tokenLimit } from './limits.js';
 import { contains, deepEqual, exactMatch, regex } from './matching.js';
 import { mrr, ndcg, retrievalRecall } from './retrieval.js';
 import { rouge1, rouge2, rougeL } from './rouge.js';
+import { contextSupport } from './support/context-support.js';
 import { tokenF1 } from './token-f1.js';
 import { toolCallAccuracy } from './tool-calls.js';
 
@@ -40,6 +41,7 @@ export const COMPUTED_METRICS: Metric[] = [
   rouge1,
   rouge2,
   rougeL,
+  contextSupport,
   toolCallAccuracy,
   retrievalRecall,
   mrr,
