@@ -19,6 +19,7 @@ const BROWSER_SAFE = [
   'datasets/files/formats',
   'filters/condition',
   'filters/has',
+  'reviews/halving',
   'runs/columns',
   'runs/grouping',
   'runs/state',

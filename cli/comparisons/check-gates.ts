@@ -1,7 +1,12 @@
 import { toJUnit, toMarkdown } from '../../functions/src/core/comparisons/ci-reports.js';
 import { type ComparedRun, compareRuns } from '../../functions/src/core/comparisons/compare.js';
 import type { Comparison } from '../../functions/src/core/comparisons/comparison.js';
-import { checkGates, type GateResult, type Gates } from '../../functions/src/core/comparisons/gates.js';
+import {
+  checkGates,
+  correctedKey,
+  type GateResult,
+  type Gates,
+} from '../../functions/src/core/comparisons/gates.js';
 import { gateName } from '../../functions/src/core/comparisons/report.js';
 import { COST } from '../../functions/src/core/prices/cost.js';
 import type { Run, RunRow } from '../../functions/src/core/runs/run.js';
@@ -80,6 +85,13 @@ export function gatesOf(options: GateOptions, metrics: string[], logsAnyKey: boo
       `A gate names "${metric}", which is not among this run's metrics. ${suggest(metric, metrics)}`,
     );
   }
+  const corrected = [...min, ...max].find(({ metric }) =>
+    metrics.some((name) => findByMetric([{ metric: name }], correctedKey(metric) ?? '')),
+  );
+  if (corrected && options.labels === undefined && !logsAnyKey)
+    note(
+      `Warning: a corrected mean needs --labels, so "${corrected.metric}" is taken for the name of a score.`,
+    );
   for (const { metric, value } of min) {
     if (value > (findByMetric(max, metric)?.value ?? Infinity))
       throw new InputError(`--min is above --max for "${metric}".`);

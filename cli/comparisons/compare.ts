@@ -1,29 +1,36 @@
 import { toMarkdown } from '../../functions/src/core/comparisons/ci-reports.js';
 import { compareRuns } from '../../functions/src/core/comparisons/compare.js';
+import type { Pairwise } from '../../functions/src/core/comparisons/pairwise.js';
 import { createCatalogue } from '../../functions/src/core/metrics/catalogue.js';
 import type { Results } from '../../functions/src/core/runs/results-file.js';
 import { withoutAlias } from '../../functions/src/core/scores/keys.js';
+import { InputError } from '../../functions/src/core/support/errors.js';
 import { writeOutputFile } from '../files/write.js';
 import { note, printJson } from '../output/print.js';
 import { isFileName, loadResultsFile, loadRun } from '../results.js';
 import { connected, type ServerOptions } from '../server/options.js';
+import { askPairwise, type PairwiseOptions, printPairwise } from './pairwise.js';
 import { printComparison } from './print.js';
 
-export interface CompareOptions extends ServerOptions {
+export interface CompareOptions extends ServerOptions, PairwiseOptions {
   rows: number;
   markdown?: string;
   json?: boolean;
 }
 
 export async function compare(baseline: string, candidate: string, options: CompareOptions): Promise<void> {
-  const { before, after, link } = await loadBoth(baseline, candidate, options);
+  if (options.pairs !== undefined && options.pairwise === undefined)
+    throw new InputError('--pairs needs --pairwise.');
+  const { before, after, link, pairwise } = await loadBoth(baseline, candidate, options);
   const comparison = compareRuns(withDirections(before, after), withDirections(after, before));
-  if (options.json) printJson(comparison);
+  if (options.json) printJson({ ...comparison, pairwise });
   else printComparison(comparison, options.rows);
+  if (pairwise && !options.json) printPairwise(pairwise, options.rows);
   if (options.markdown) {
     await writeOutputFile(
       options.markdown,
-      toMarkdown({ title: `${candidate} against ${baseline}`, comparison }),
+      toMarkdown({ title: `${candidate} against ${baseline}`, comparison }) +
+        (pairwise ? `\n${pairwise.summary}\n` : ''),
     );
   }
   if (link) note(`\nSide by side: ${link}`);
@@ -32,9 +39,9 @@ export async function compare(baseline: string, candidate: string, options: Comp
 async function loadBoth(
   baseline: string,
   candidate: string,
-  options: ServerOptions,
-): Promise<{ before: Results; after: Results; link?: string }> {
-  if (isFileName(baseline) && isFileName(candidate)) {
+  options: CompareOptions,
+): Promise<{ before: Results; after: Results; link?: string; pairwise?: Pairwise }> {
+  if (options.pairwise === undefined && isFileName(baseline) && isFileName(candidate)) {
     return { before: await loadResultsFile(baseline), after: await loadResultsFile(candidate) };
   }
   return connected(options, async ({ client, url, kind }) => {
@@ -43,6 +50,10 @@ async function loadBoth(
     return {
       before,
       after,
+      pairwise:
+        options.pairwise === undefined
+          ? undefined
+          : await askPairwise(client, before.rows, after.rows, options),
       link: linkable ? `${url}/compare?baseline=${before.id}&candidate=${after.id}` : undefined,
     };
   });

@@ -13,11 +13,16 @@ export interface GateOptions {
   junit?: string;
   markdown?: string;
   json?: boolean;
+  labels?: string;
 }
 
 export function addGateOptions(command: Command): Command {
   return command
-    .option('--min <metric=value>', 'fail if the mean is lower; may repeat', addLimit)
+    .option(
+      '--min <metric=value>',
+      'fail if the mean is lower; may repeat. With --labels, METRIC/corrected is the corrected mean',
+      addLimit,
+    )
     .option(
       '--max <metric=value>',
       'fail if the mean is higher; may repeat. `cost` is dollars a row',

@@ -8,7 +8,6 @@ import { packagePath } from '../package.js';
 import { CHAT_FLOW, PRICES, SUPPORT_FLOW, TRIAGE_FLOW } from './scenario.js';
 
 const numbersIn = (text: string): string[] => text.match(/\d+(:\d+)?/g) ?? [];
-const wordsIn = (text: string): string[] => text.toLowerCase().match(/[a-z]{4,}/g) ?? [];
 
 const ANSWER_INPUTS = {
   output: { description: 'The answer' },
@@ -33,22 +32,6 @@ const METRICS = [
     },
   }),
   defineMetric({
-    name: 'demo_word_overlap',
-    description: "The share of the answer's longer words that are in the retrieved passages.",
-    inputs: ANSWER_INPUTS,
-    range: [0, 1],
-    pass: { min: 0.4 },
-    score({ output, context }) {
-      const known = new Set(context.flatMap(wordsIn));
-      const words = wordsIn(output);
-      const shared = words.filter((word) => known.has(word)).length;
-      return {
-        value: shared / words.length,
-        reason: `${shared} of ${words.length} words are in the passages.`,
-      };
-    },
-  }),
-  defineMetric({
     name: 'demo_queue',
     description: 'The queue that a ticket was sent to.',
     inputs: { output: { description: 'The name of the queue' } },
@@ -69,7 +52,7 @@ const METRICS = [
   { name: 'demo_under_a_second', from: 'latency_limit', with: { maxMs: 1000 } },
 ];
 
-export const ANSWER_METRICS = ['demo_numbers_supported', 'demo_word_overlap'];
+export const ANSWER_METRICS = ['demo_numbers_supported', 'context_support'];
 
 /** The user's config with the demo's metrics added. Made-up traffic must not reach their judges or their webhook. */
 export function withDemo({

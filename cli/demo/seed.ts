@@ -6,7 +6,7 @@ import type { Client } from '../../sdk/client.js';
 import { writeOutputFile } from '../files/write.js';
 import { waitForBacklog } from '../server/connect.js';
 import { ANSWER_METRICS } from './config.js';
-import { answerOf, chanceOf, type DemoRelease, FAULTY, SCENARIO, SOUND } from './scenario.js';
+import { answerOf, chanceOf, type DemoRelease, FAULTY, SCENARIO, SOUND, SUPPORT_FLOW } from './scenario.js';
 import { type DemoTrace, makeTraffic } from './traffic.js';
 
 const WEEK = 7 * 86_400_000;
@@ -55,16 +55,22 @@ async function addRuns(client: Client): Promise<void> {
   await evaluate(FAULTY);
 }
 
-/** Made-up reviews of recent answers. They differ from the metric where a wrong number is in some other passage. */
+/** Made-up reviews of answers that the queue draws. They differ from the metric where a wrong number is in some other passage. */
 async function addReviews(client: Client, traces: DemoTrace[]): Promise<void> {
-  const reviewed = traces.filter(({ right }) => right !== undefined).slice(-100, -20);
+  const rightOf = new Map(traces.map(({ traceId, right }) => [traceId, right]));
+  const query = { flow: SUPPORT_FLOW, limit: 80 };
+  const { cases } = await client.request('GET /api/v1/reviews/queue', { query });
   await Promise.all(
-    reviewed.map(({ traceId, right }) => {
+    cases.flatMap(({ traceId }) => {
+      const right = rightOf.get(traceId);
+      if (right === undefined) return [];
       const comment = right
         ? undefined
         : 'The passages are about something else, and the answer is invented.';
-      const body = { metric: 'demo_numbers_supported', value: Boolean(right), comment, by: 'demo (made up)' };
-      return client.request('POST /api/v1/traces/:traceId/reviews', { params: { traceId }, body });
+      return ANSWER_METRICS.map((metric) => {
+        const body = { metric, value: right, comment, by: 'demo (made up)' };
+        return client.request('POST /api/v1/traces/:traceId/reviews', { params: { traceId }, body });
+      });
     }),
   );
 }

@@ -96,7 +96,8 @@ export default {
   deployment: { databaseId: '${RESOURCE_NAME}', region: '${region}' },
   // An example: replace it with metrics of your own, or those of \`tracegrade metrics list\`.
   metrics: [{ name: 'has_output', score: ({ output }) => output !== undefined && output !== null && output !== '' }],
-  monitors: [{ flow: '*', metrics: ['has_output'] }],
+  // context_support needs no model. It holds each answer to the passages and the tool results that its flow had.
+  monitors: [{ flow: '*', metrics: ['has_output', 'context_support'] }],
 }${typed ? ' satisfies TracegradeConfig' : ''};
 `;
 }

@@ -9,7 +9,7 @@ export interface TriedSession extends Pick<CaseView, 'monitors' | 'scores'> {
   turns: number;
 }
 
-async function* tracesOf(
+export async function* tracesOf(
   client: Client,
   sessionId: string,
 ): AsyncGenerator<ResponseOf<'GET /api/v1/cases/traces'>['traces']> {

@@ -5,6 +5,7 @@ import { addExamples, decimal, isDecimal, wholeNumber } from '../options.js';
 import { note, print } from '../output/print.js';
 import { addRangeOptions, addServerOptions, ask, type QueryOptions } from '../server/options.js';
 import { addFilterOptions } from '../traces/filter-options.js';
+import { addChecking, sourceOption } from './checking.js';
 
 /** "0,5" is refused: as a category it would silently spoil every mean. */
 function reviewValue(text: string): boolean | number | string {
@@ -15,7 +16,15 @@ function reviewValue(text: string): boolean | number | string {
 
 type QueryOf<E extends Endpoint> =
   RequestOf<E> extends { query?: infer Query } ? QueryOptions<NonNullable<Query>> : never;
-type Author = QueryOptions<{ spanId?: string; session?: boolean; by?: string; comment?: string }>;
+type Author = QueryOptions<{
+  spanId?: string;
+  session?: boolean;
+  by?: string;
+  comment?: string;
+  run?: string;
+  repetition?: number;
+}>;
+type OfRun = { run?: string };
 
 const UNNAMED = `Without a key or --by, everyone reviews as "${ANONYMOUS}" and corrects the same review. Give each person a --by.`;
 
@@ -31,12 +40,15 @@ export function addReviewCommands(program: Command): void {
     .description("give and read people's scores, and check a judge against them");
   addWriting(reviews);
   addReading(reviews);
+  addChecking(reviews);
   addExamples(
     reviews,
     'reviews queue --metric faithfulness',
     'reviews add 455bdae67ad0397f0066f07fe2d4b530 faithfulness fail --comment "Invents a date"',
     'reviews queue --metric faithfulness --opinion second',
     'reviews agreement faithfulness',
+    'reviews agreement polite --try',
+    'reviews queue --run nightly',
     'reviews summary --source feedback --flow qaFlow',
   );
 }
@@ -48,6 +60,10 @@ function addWriting(reviews: Command): void {
       .addOption(
         new Option('--session', "the id is a session's, and the review is of all of it").conflicts('spanId'),
       )
+      .addOption(
+        new Option('--run <run>', 'the id is that of a row of this run').conflicts(['spanId', 'session']),
+      )
+      .option('--repetition <number>', 'with --run, which repetition of the row', wholeNumber(1))
       .addOption(byOption())
       .option('--json', 'print JSON');
 
@@ -58,8 +74,13 @@ function addWriting(reviews: Command): void {
     .action((traceId: string, metric: string, value: ReturnType<typeof reviewValue>, options: Author) =>
       ask(
         options,
-        (client, { session, ...author }) => {
+        (client, { session, run, ...author }) => {
           const body = { ...author, metric, value };
+          if (run !== undefined)
+            return client.request('POST /api/v1/runs/:runId/reviews', {
+              params: { runId: run },
+              body: { ...body, rowId: traceId },
+            });
           return session
             ? client.request('POST /api/v1/sessions/:sessionId/reviews', {
                 params: { sessionId: traceId },
@@ -79,7 +100,12 @@ function addWriting(reviews: Command): void {
     .action((traceId: string, metric: string, options: Author) =>
       ask(
         options,
-        async (client, { session, ...author }) => {
+        async (client, { session, run, ...author }) => {
+          if (run !== undefined)
+            return client.request('DELETE /api/v1/runs/:runId/reviews', {
+              params: { runId: run },
+              query: { ...author, metric, rowId: traceId },
+            });
           const found =
             session &&
             (await client.request('GET /api/v1/sessions/:sessionId', { params: { sessionId: traceId } }));
@@ -95,11 +121,6 @@ function addWriting(reviews: Command): void {
 
 function addReading(reviews: Command): void {
   const command = (usage: string): Command => addRangeOptions(addServerOptions(reviews.command(usage)));
-  const source = (): Option =>
-    new Option('--source <source>', "the team's reviews (the default) or users' feedback").choices([
-      'review',
-      'feedback',
-    ]);
 
   addFilterOptions(addServerOptions(reviews.command('queue')), 'search', 'origin')
     .option('--json', 'print JSON')
@@ -114,53 +135,60 @@ function addReading(reviews: Command): void {
     )
     .addOption(byOption())
     .option('--limit <count>', 'how many (default: 20)', wholeNumber(1, 100))
-    .action((options: QueryOf<'GET /api/v1/reviews/queue'>) =>
-      ask(
-        options,
-        (client, query) => client.request('GET /api/v1/reviews/queue', { query }),
-        async (answer) => (await printers()).printQueue(answer),
-      ),
+    .option('--run <run>', "draw from this run's rows, in place of production")
+    .action(({ run, ...options }: QueryOf<'GET /api/v1/reviews/queue'> & OfRun & { limit?: number }) =>
+      run !== undefined
+        ? ask(
+            options,
+            (client, { by, ...query }) =>
+              client.request('GET /api/v1/runs/:runId/reviews/queue', { params: { runId: run }, query }),
+            async (answer) => (await import('./print-rows.js')).printRowQueue(answer),
+          )
+        : ask(
+            options,
+            (client, query) => client.request('GET /api/v1/reviews/queue', { query }),
+            async (answer) => (await printers()).printQueue(answer),
+          ),
     );
 
   command('list')
     .description('list reviews or feedback, newest trace first')
-    .addOption(source())
+    .addOption(sourceOption())
     .option('--limit <count>', 'how many traces (default: 50)', wholeNumber(1, 200))
     .option('--cursor <cursor>', 'continue an earlier list')
-    .action((options: QueryOf<'GET /api/v1/reviews'>) =>
-      ask(
-        options,
-        (client, query) => client.request('GET /api/v1/reviews', { query }),
-        async (answer) => (await printers()).printReviews(answer),
-      ),
+    .addOption(
+      new Option('--run <run>', "those of this run's rows, and how its scores agree with them").conflicts([
+        'flow',
+        'release',
+        'from',
+        'to',
+        'source',
+        'limit',
+        'cursor',
+      ]),
+    )
+    .action(({ run, ...options }: QueryOf<'GET /api/v1/reviews'> & OfRun) =>
+      run !== undefined
+        ? ask(
+            options,
+            (client) => client.request('GET /api/v1/runs/:runId/reviews', { params: { runId: run } }),
+            async (answer) => (await import('./print-rows.js')).printRowReviews(answer),
+          )
+        : ask(
+            options,
+            (client, query) => client.request('GET /api/v1/reviews', { query }),
+            async (answer) => (await printers()).printReviews(answer),
+          ),
     );
 
   command('summary')
     .description('aggregate reviews or feedback')
-    .addOption(source())
+    .addOption(sourceOption())
     .action((options: QueryOf<'GET /api/v1/reviews/summary'>) =>
       ask(
         options,
         (client, query) => client.request('GET /api/v1/reviews/summary', { query }),
         async (answer) => (await printers()).printReviewSummary(answer),
-      ),
-    );
-
-  command('agreement <metric>')
-    .description("measure how well a metric's scores agree with people's")
-    .addOption(source())
-    .option('--review-metric <name>', "the name that people scored under, if not the metric's")
-    .option('--threshold <number>', "from which a score passes (default: the metric's pass rule)", decimal)
-    .option(
-      '--review-threshold <number>',
-      'from which a numeric review passes (default: --threshold)',
-      decimal,
-    )
-    .action((metric: string, options: QueryOf<'GET /api/v1/reviews/agreement'>) =>
-      ask(
-        options,
-        (client, query) => client.request('GET /api/v1/reviews/agreement', { query: { ...query, metric } }),
-        async (answer) => (await printers()).printAgreement(answer),
       ),
     );
 }

@@ -3,7 +3,7 @@ import type { RunRequest } from '../../functions/src/core/runs/run.js';
 import { InputError } from '../../functions/src/core/support/errors.js';
 import { addGateOptions, type GateOptions } from '../comparisons/gates.js';
 import { addCaseOptions, type CaseOptions } from '../datasets/case-options.js';
-import { append, wholeNumber } from '../options.js';
+import { append, decimal, wholeNumber } from '../options.js';
 import type { ServerOptions } from '../server/options.js';
 
 export interface SpendingOptions {
@@ -29,7 +29,19 @@ export interface RunOptions
     PassOptions,
     GateOptions,
     CaseOptions,
-    Pick<RunRequest, 'name' | 'map' | 'run' | 'joinOn' | 'judge' | 'repetitions' | 'commit' | 'branch'> {
+    Pick<
+      RunRequest,
+      | 'name'
+      | 'map'
+      | 'run'
+      | 'joinOn'
+      | 'judge'
+      | 'repetitions'
+      | 'labels'
+      | 'labelThreshold'
+      | 'commit'
+      | 'branch'
+    > {
   evaluators?: string[];
   batchSize?: number;
   fromTraces?: boolean;
@@ -82,6 +94,11 @@ export function addRunOptions(command: Command): Command {
       '--wait-for-traces',
       'wait for the trace of each call, which tells its cost (default: with a gate on cost)',
     )
+    .option(
+      '--labels <column>',
+      "people's labels on some rows: gives each metric's agreement and corrected mean",
+    )
+    .option('--label-threshold <number>', 'from which a numeric label counts as a pass', decimal)
     .option('--name <name>', 'a name for the run, by which --baseline and compare find it')
     .option('--commit <sha>', 'the commit to record (default: from git)')
     .option('--branch <name>', 'the branch to record (default: from git)');

@@ -43,6 +43,8 @@ export async function requestOf(options: RunOptions, known: string[], target?: s
     joinOn,
     judge,
     repetitions,
+    labels: options.labels,
+    labelThreshold: options.labelThreshold,
     metrics: evaluators && metricNames(evaluators, known),
     // Genkit takes any batch size.
     concurrency: batchSize && Math.min(batchSize, MAX_CONCURRENCY),

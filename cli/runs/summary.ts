@@ -15,6 +15,7 @@ import { scoreKey } from '../../functions/src/core/scores/keys.js';
 import { groupBy } from '../../functions/src/core/support/collections.js';
 import { cap, plural } from '../../functions/src/core/support/text.js';
 import { type Cell, note, print, printTable } from '../output/print.js';
+import { printLabelled } from '../reviews/corrected.js';
 import type { ConnectedServer } from '../server/connect.js';
 
 const PROBLEMS_SHOWN = 8;
@@ -71,6 +72,10 @@ export function printSummary(server: ConnectedServer, run: Run): void {
       ['Metric', 'Mean', '95% interval', 'Passed', 'Scored', 'Skipped', 'Errored'],
       aggregates.map(tableRow),
     );
+  }
+  if (run.labelled?.length) {
+    print('');
+    printLabelled(run.labelled, 'label');
   }
   const { cost = null, unpriced = 0, costPerRow } = run;
   if (costPerRow)

@@ -10,22 +10,22 @@ const APPS = fileURLToPath(new URL('apps/', import.meta.url));
 /** Installs are kept between runs, outside the repository. */
 export const INSTALLS = process.env.TRACEGRADE_LIVE_INSTALLS ?? join(tmpdir(), 'tracegrade-live');
 
-const exec = (file, args, options = {}) =>
+export const exec = (file, args, options = {}) =>
   promisify(execFile)(file, args, { maxBuffer: 2 ** 26, timeout: 800_000, ...options });
 
-async function findUv() {
-  const tools = join(INSTALLS, 'tools');
-  if (!existsSync(join(tools, 'bin/uv'))) {
-    await exec('python3', ['-m', 'venv', tools]);
-    await exec(join(tools, 'bin/pip'), ['install', 'uv==0.13.15']);
-  }
-  return join(tools, 'bin/uv');
+const UV = join(INSTALLS, 'tools/bin/uv');
+
+/** Vitest runs this once, before the test files, which would otherwise all install it at the same time. */
+export async function setup() {
+  if (existsSync(UV)) return;
+  await exec('python3', ['-m', 'venv', '--clear', join(INSTALLS, 'tools')]);
+  await exec(join(INSTALLS, 'tools/bin/pip'), ['install', 'uv==0.13.15']);
 }
 
 /** A virtual environment with these packages, given as `uv pip install` takes them. Gives the folder of its programs. */
 export async function installPython(name: string, packages: string[]) {
   mkdirSync(INSTALLS, { recursive: true });
-  const [uv, folder] = [await findUv(), join(INSTALLS, name)];
+  const [uv, folder] = [UV, join(INSTALLS, name)];
   const env = { ...process.env, UV_PYTHON_DOWNLOADS: 'never' };
   await exec(uv, ['venv', '--allow-existing', folder], { env });
   await exec(uv, ['pip', 'install', '--compile-bytecode', '--python', folder, ...packages], { env });
@@ -45,7 +45,7 @@ function copyOf(folder: string) {
 /** Each installs what an app pins, and gives the command that runs it. */
 const INSTALLERS = {
   async '.py'(file) {
-    const [uv, script] = [await findUv(), join(copyOf('python'), file)];
+    const [uv, script] = [UV, join(copyOf('python'), file)];
     const env = { ...process.env, UV_PYTHON_DOWNLOADS: 'never' };
     await exec(uv, ['sync', '--script', script], { env });
     return [(await exec(uv, ['python', 'find', '--script', script], { env })).stdout.trim(), script];

@@ -7,6 +7,7 @@ export default defineConfig({
     ...base.test,
     include: ['tests/live/**/*.test.ts'],
     exclude: [],
+    globalSetup: [base.test.globalSetup, 'tests/live/run-app.ts'],
     maxConcurrency: 2,
     testTimeout: 900_000,
     hookTimeout: 900_000,

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { weightedKappa } from '../../functions/src/core/stats/association.js';
-import { measureAgreement } from '../../functions/src/features/reviews/agreement.js';
+import { measureAgreement } from '../../functions/src/core/reviews/agreement.js';
 import { withReview } from '../../functions/src/features/reviews/save.js';
 import { ERROR, score, times } from '../scores/support.js';
 

@@ -40,12 +40,30 @@ inBrowser('the demo', () => {
     await link(notice, METRIC).click();
     await rowsOf(page, 'Traces').first().click();
     await expectText(main, `${METRIC} false No retrieved passage has the number`);
-    await expectText(main, /Release 2\.4\.0 .* Context \(2\) .* System .* Assistant/);
+    await expectText(main, /Release 2\.4\.0 .* Context \(\d\) .* System .* Assistant/);
     await expectUsable(page);
 
     await button(page, /helpArticles/).click();
     await page.reload();
-    await expectText(page.getByRole('article'), /Type retriever .* Documents \(2\)/);
+    await expectText(page.getByRole('article'), /Type retriever .* Documents \(\d\)/);
+  });
+
+  test('the notice names the retriever, and one click shows it beside a trace that passed', async () => {
+    const page = await visit(server.url);
+    const notice = page.locator('.notice', { hasText: 'Release 2.4.0 scores worse' });
+    await expectText(notice, /helpArticles returned nothing in \d+% of cases, up from 0%/);
+    await link(notice, 'See why').click();
+    await expectText(
+      page.getByRole('article'),
+      /accounts for about .* on the same input .* helpArticles differs returned nothing.* 2 results/,
+    );
+    await expectText(page.getByRole('region', { name: 'Errors' }), 'RESOURCE_EXHAUSTED');
+    await expectUsable(page);
+
+    await page.getByLabel('What changed').selectOption('errors');
+    await expectText(page.getByRole('main'), /The error rate .* in release 2\.3\.1/);
+    await page.getByLabel('Baseline release').selectOption('');
+    await expectText(page.getByRole('main'), 'Choose the other release too');
   });
 
   test("a breakdown's worst tenant opens its traces, which are narrowed, searched and exported", async () => {
@@ -242,6 +260,7 @@ inBrowser('the demo', () => {
       '/runs/new?dataset=demo-help-desk',
       `/runs/${id}`,
       '/compare?list=better',
+      `/diagnosis?metric=${METRIC}`,
     ]) {
       await page.goto(path);
       await expectUsable(page);

@@ -1,6 +1,7 @@
 import { accessRoutes } from '../features/access/routes.js';
 import { alertsRoute } from '../features/alerts/routes.js';
 import { budgetRoutes } from '../features/budget/routes.js';
+import { pairwiseRoute } from '../features/comparisons/pairwise-route.js';
 import { compareRoute } from '../features/comparisons/routes.js';
 import { datasetRoutes } from '../features/datasets/routes/datasets.js';
 import { deploymentRoutes } from '../features/deployment/routes.js';
@@ -11,6 +12,7 @@ import { seriesRoute } from '../features/explore/series-route.js';
 import { traceRoute } from '../features/explore/trace-route.js';
 import { monitorRoutes } from '../features/monitors/routes.js';
 import { reviewReadRoutes } from '../features/reviews/routes/read.js';
+import { rowReviewRoutes } from '../features/reviews/routes/rows.js';
 import { reviewWriteRoutes } from '../features/reviews/routes/write.js';
 import { summaryRoute } from '../features/rollups/routes.js';
 import { runRoutes } from '../features/runs/routes/runs.js';
@@ -35,9 +37,11 @@ const DESCRIBED = [
   alertsRoute,
   ...reviewWriteRoutes,
   ...reviewReadRoutes,
+  ...rowReviewRoutes,
   ...datasetRoutes,
   ...runRoutes,
   compareRoute,
+  pairwiseRoute,
   eraseRoute,
 ] as const;
 

@@ -17,8 +17,9 @@ import { useLabels } from './use-labels.js';
 type Saving = 'POST /api/v1/traces/:traceId/reviews';
 
 interface ReviewFormProps {
-  noun: 'case' | 'session';
-  spanId: string;
+  noun: 'case' | 'session' | 'row';
+  /** Absent for a row of a run. */
+  spanId?: string;
   scores: Score[];
   /** All of the trace's, or of the session's. */
   reviews: Review[];

@@ -21,7 +21,7 @@ export interface TabReviewer {
   /** What requests give as `by`. Without it, the server takes the caller. */
   givenName: string | undefined;
   /** This person's review of a case, if they have given one. */
-  findOwn: (reviews: Review[], metric: string, spanId: string) => Review | undefined;
+  findOwn: (reviews: Review[], metric: string, spanId: string | undefined) => Review | undefined;
 }
 
 function keyOfName(callerId = ''): string {

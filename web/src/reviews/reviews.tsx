@@ -15,22 +15,29 @@ function describeReview({ metric, value }: Review): string {
   return describeChoice(metric === OVERALL ? reviewChoices(undefined, undefined) : [], value);
 }
 
-export function Reviews({
-  traceId,
-  spanId,
-  reviews,
-}: {
-  traceId: string;
-  spanId: string;
-  /** Those of this case alone. */
+interface ReviewsProps {
+  of: { traceId: string } | { runId: string; rowId: string; repetition?: number };
+  spanId?: string;
+  /** Those of this case or row alone. */
   reviews: Review[];
-}): ReactNode {
+}
+
+export function Reviews({ of, spanId, reviews }: ReviewsProps): ReactNode {
   const { givenName, findOwn } = useReviewer();
   const withdraw = useAction(async ({ metric, spanId }: Review) => {
-    await client.request('DELETE /api/v1/traces/:traceId/reviews', {
-      params: { traceId },
-      query: { metric, spanId, by: givenName },
-    });
+    const query = { metric, by: givenName };
+    if ('traceId' in of) {
+      await client.request('DELETE /api/v1/traces/:traceId/reviews', {
+        params: of,
+        query: { ...query, spanId },
+      });
+    } else {
+      const { runId, ...row } = of;
+      await client.request('DELETE /api/v1/runs/:runId/reviews', {
+        params: { runId },
+        query: { ...query, ...row },
+      });
+    }
     announce(`Took back your review of ${metric}.`);
   });
   if (reviews.length === 0) return null;

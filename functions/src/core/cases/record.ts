@@ -33,7 +33,7 @@ export function capName(name: string): string {
   return cap(name, 200);
 }
 
-function previewOf(value: unknown): string | undefined {
+export function previewOf(value: unknown): string | undefined {
   return value === undefined ? undefined : cap(asText(value), PREVIEW_LENGTH);
 }
 

@@ -1,4 +1,6 @@
 import { COST } from '../prices/cost.js';
+import { ENOUGH_LABELS } from '../reviews/corrected.js';
+import type { Labelled } from '../reviews/labelled.js';
 import type { Logs } from '../runs/logged.js';
 import type { Run } from '../runs/run.js';
 import type { Aggregate } from '../scores/aggregate.js';
@@ -35,12 +37,17 @@ export interface GateResult {
   message: string;
 }
 
+/** The score whose corrected mean a limit such as `faithfulness/corrected` is on. */
+export function correctedKey(metric: string): string | undefined {
+  return /^(.+)\/corrected$/.exec(metric)?.[1];
+}
+
 /** Throws an InputError for a gate that could never pass, such as one on a score that the metric does not give. */
 export function checkGates(
   gates: Gates,
   aggregates: Aggregate[],
   comparison?: Comparison,
-  run: Logs & Pick<Run, 'costPerRow'> = { logged: [], loggedDetails: [] },
+  run: Logs & Pick<Run, 'costPerRow' | 'labelled'> = { logged: [], loggedDetails: [] },
 ): GateResult[] {
   const isOwnName =
     aggregates.some(({ metric }) => belongsTo(metric, COST)) || findLogged(COST, aggregates, run);
@@ -89,10 +96,15 @@ function checkScores(
   gates: Gates,
   aggregates: Aggregate[],
   comparison: Comparison | undefined,
-  logs: Logs,
+  logs: Logs & Pick<Run, 'labelled'>,
 ): GateResult[] {
   const limits = (['min', 'max'] as const).flatMap((gate) =>
     gates[gate].map(({ metric, value }) => {
+      const corrects = findByMetric(aggregates, metric) ? undefined : correctedKey(metric);
+      if (corrects !== undefined && logs.labelled) {
+        const labelled = findByMetric(logs.labelled, corrects) ?? null;
+        return { gate, value, metric, labelled, aggregate: gated(aggregates, corrects) };
+      }
       const logged = findLogged(metric, aggregates, logs);
       return {
         gate,
@@ -135,10 +147,23 @@ interface CheckedLimit extends Limit {
   gate: 'min' | 'max';
   aggregate?: Aggregate;
   logged?: LoggedValue;
+  /** For a limit on a corrected mean. Null if the metric scored no row. */
+  labelled?: Labelled | null;
 }
 
 function checkLimit(limit: CheckedLimit): GateResult {
   const { gate, metric, aggregate, logged } = limit;
+  if (limit.labelled !== undefined) {
+    const { labels = 0, corrected } = limit.labelled ?? {};
+    return corrected && labels >= ENOUGH_LABELS
+      ? compareWithLimit(limit, 'corrected mean', corrected.mean, corrected.interval)
+      : {
+          gate,
+          metric,
+          passed: false,
+          message: `there is no corrected mean: it takes scores, and ${ENOUGH_LABELS} labels that are yes or no, or numbers`,
+        };
+  }
   if (logged) {
     return logged.value === undefined
       ? { gate, metric, passed: false, message: 'it was not logged, and an aggregation failed' }

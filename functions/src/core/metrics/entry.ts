@@ -11,6 +11,7 @@ import { durationSchema, functionSchema, validate } from '../support/schemas.js'
 import type { ExternalCode } from './external/external.js';
 import { inputSchema } from './input.js';
 import { BACKGROUND } from './judged/background.js';
+import { type Example, verdictOn } from './judged/examples.js';
 import { fromRubric, rubricFields } from './judged/rubric-metric.js';
 import type { Metric } from './metric.js';
 import { evaluatorFields, fromEvaluator, type GenkitEvaluator } from './plugins/genkit-evaluator.js';
@@ -61,8 +62,15 @@ const reusedMetricSchema = z.strictObject({
 
 const rubricMetricSchema = z
   .strictObject({ ...settings, ...rubricFields, background: backgroundSchema })
-  .transform(({ rubric, scale, inputs, ...rest }): Definition => ({
-    ...toDefinition({ name: rest.name, ...fromRubric({ rubric, scale, inputs }) }),
+  .superRefine(({ scale, examples = [] }, context) =>
+    examples.forEach(({ score }, at) => {
+      const message = `${JSON.stringify(score)} is not on the scale ${JSON.stringify(scale)}`;
+      if (score !== undefined && verdictOn(scale, score) === undefined)
+        context.addIssue({ code: 'custom', path: ['examples', at, 'score'], message });
+    }),
+  )
+  .transform(({ rubric, scale, inputs, examples, ...rest }): Definition => ({
+    ...toDefinition({ name: rest.name, ...fromRubric({ rubric, scale, inputs, examples }) }),
     ...rest,
   }));
 
@@ -119,7 +127,7 @@ export type MetricEntry =
 
 /** A metric made from a rubric keeps it, so that `metrics new --from` can hand it out for editing. */
 const definitionSchema = codeMetricSchema.extend({
-  rated: z.custom<{ rubric: string; scale: Scale }>().optional(),
+  rated: z.custom<{ rubric: string; scale: Scale; examples?: Example[] }>().optional(),
   external: z.custom<ExternalCode>().optional(),
 });
 

@@ -140,14 +140,19 @@ export async function scoreTraces(
     },
   );
   const cases = stored.flatMap((item, index) =>
-    (extractions[index]?.cases ?? []).map((traceCase) => ({ item, traceId: item.trace.traceId, traceCase, neverSearched: extractions[index]?.neverSearched?.has(traceCase.spanId) })),
+    (extractions[index]?.cases ?? []).map((traceCase) => ({
+      item,
+      traceId: item.trace.traceId,
+      traceCase,
+      neverSearched: extractions[index]?.neverSearched?.has(traceCase.spanId),
+    })),
   );
   const selected = await selectCases(cases, monitors);
   const scores = await scoreCases(
     cases.map(({ item, traceCase, neverSearched }, index) => {
       const { trace, previous, redo, fault: dropped = spanLimitFault(trace) } = item;
       return {
-        fields: Object.assign(fieldsOf(traceCase), neverSearched && { [NEVER_SEARCHED]: true }),
+        fields: Object.assign(fieldsOf(traceCase), neverSearched ? { [NEVER_SEARCHED]: true } : {}),
         owed: owedMetrics(selected[index] ?? [], 'case'),
         earlier: previous?.find(({ spanId }) => spanId === traceCase.spanId)?.scores,
         redo,

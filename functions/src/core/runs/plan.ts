@@ -3,6 +3,7 @@ import { isConversation } from '../datasets/conversation.js';
 import type { Row } from '../datasets/row.js';
 import { FROM_OUTPUT } from '../metrics/blank.js';
 import type { CaseRow } from '../metrics/fields.js';
+import { labelReader } from '../reviews/label-column.js';
 import { InputError } from '../support/errors.js';
 import { plural } from '../support/text.js';
 import { maxTurnsOf, needsSimulation } from './conversations/simulated-user.js';
@@ -19,7 +20,10 @@ import {
 import { type FlatRow, flatten, hasModelCost, toRunRow } from './row.js';
 import { MAX_RUN_ROWS, type RunRequest, type RunRow } from './run.js';
 
-type RowSettings = Pick<RunRequest, 'target' | 'map' | 'joinOn' | 'repetitions'>;
+type RowSettings = Pick<
+  RunRequest,
+  'target' | 'map' | 'joinOn' | 'repetitions' | 'labels' | 'labelThreshold'
+>;
 
 interface RunSources {
   data?: Row[];
@@ -71,7 +75,21 @@ export function planRows(request: RowSettings, { data: given, tested }: RunSourc
     target === undefined
       ? joined.rows.map((row, index) => ({ ...toRunRow(row), repetition: tested?.[index]?.repetition }))
       : rowsForTarget(joined.rows, mapping);
+  checkLabels(request, rows);
   return { rows: repeat(rows, repetitions), warnings: [...warnings, ...joined.warnings] };
+}
+
+function checkLabels({ labels, labelThreshold, target }: RowSettings, rows: RunRow[]): void {
+  if (labels === undefined) {
+    if (labelThreshold !== undefined)
+      throw new InputError('A threshold for labels needs the column that has them.');
+    return;
+  }
+  if (target !== undefined)
+    throw new InputError(
+      'Labels are of outputs that people have seen, and a target makes new ones. Review the rows of the run instead.',
+    );
+  labelReader(rows, labels);
 }
 
 /** Mapped from anywhere else, `output` would be scored in the place of the answers that the run is said to be about. */

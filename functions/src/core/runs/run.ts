@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { caseSchema } from '../cases/case.js';
 import { selectionSchema } from '../datasets/selection.js';
 import { runCostSchema } from '../prices/cost.js';
+import { labelledSchema } from '../reviews/labelled.js';
 import { aggregateSchema } from '../scores/aggregate.js';
 import { scoreSchema } from '../scores/score.js';
 import { InputError } from '../support/errors.js';
@@ -34,6 +35,10 @@ export const runRequestSchema = z.strictObject({
   metrics: z.array(name).max(MAX_METRICS).optional(),
   /** Entries such as `groundtruth=${data.answer}`. */
   map: z.array(z.string().max(2000)).max(50).optional(),
+  /** A column of people's labels on some of the rows, against which the scores are held. */
+  labels: name.optional(),
+  /** The number from which such a label counts as a pass. */
+  labelThreshold: z.number().optional(),
   /** One of the judges that the config names. */
   judge: name.optional(),
   repetitions: z.int().min(1).max(MAX_REPETITIONS).optional(),
@@ -94,6 +99,8 @@ export const runSchema = z.object({
   /** Rows whose flow failed. Like `aggregates` and `logged`, it is set when the run is done. */
   rowsFailed: z.number(),
   aggregates: z.array(aggregateSchema),
+  /** With `labels`: each score's agreement with them, and its corrected mean. Set when the run is done. */
+  labelled: z.array(labelledSchema).optional(),
   /** What the app's model calls cost, without the judges'. Set when the run is done, unless version 0.1.0 did that. */
   ...runCostSchema.partial().shape,
   /** What the metrics' own `aggregate` functions logged. */

@@ -1,6 +1,16 @@
 import { z } from 'zod';
 import { scoreValueSchema } from './score.js';
 
+/** What the queue drew from. Whatever is absent did not narrow the draw. */
+export const drawSchema = z.object({
+  metric: z.string().optional(),
+  flow: z.string().optional(),
+  release: z.string().optional(),
+  from: z.number().optional(),
+  to: z.number().optional(),
+});
+export type Draw = z.infer<typeof drawSchema>;
+
 /** A person's score on a case: a `review` by the team, or `feedback` from a user of the app. */
 export const reviewSchema = z.object({
   source: z.enum(['review', 'feedback']),
@@ -13,6 +23,8 @@ export const reviewSchema = z.object({
   by: z.string(),
   /** The key or account that `by` is the name of. Absent if the person gave a name, or version 0.1.0 stored it. */
   byId: z.string().optional(),
+  /** Present if the queue drew the case at random. Only such reviews correct a metric's mean. */
+  drawn: drawSchema.optional(),
   /** When it was given, in epoch milliseconds. */
   at: z.number(),
 });

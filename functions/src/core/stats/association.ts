@@ -88,8 +88,16 @@ export function spearman(
   };
 }
 
+/** The chance that a case of `true` has a higher value than one of `false`, with a tie as half. Null without both. */
+export function areaUnderCurve(cases: readonly (readonly [value: number, isTrue: boolean])[]): number | null {
+  const ranks = centredRanks(cases.map(([value]) => value));
+  const ofTrue = ranks.filter((_, at) => cases[at]?.[1]);
+  const pairs = ofTrue.length * (cases.length - ofTrue.length);
+  return pairs > 0 ? 0.5 + (sum(ofTrue) - (ofTrue.length * sum(ranks)) / cases.length) / pairs : null;
+}
+
 /** Ranks less their mean. Equal values share the mean of their ranks. */
-function centredRanks(values: number[]): number[] {
+export function centredRanks(values: number[]): number[] {
   const ranks = new Map<number, number>();
   let below = 0;
   for (const [value, equal] of [...groupBy(values, (each) => each)].sort(([a], [b]) => a - b)) {

@@ -1,15 +1,22 @@
 import { z } from 'zod';
+import { allows, type Role } from '../../core/access/role.js';
 import { type CaseRecord, caseRecordSchema, withoutSteps } from '../../core/cases/record.js';
 import { belongsTo, scoreKey, withoutAlias } from '../../core/scores/keys.js';
-import { type Review, reviewsOfCase } from '../../core/scores/review.js';
+import { type Draw, type Review, reviewsOfCase } from '../../core/scores/review.js';
 import { findOwnReview, type Reviewer } from '../../core/scores/reviewer.js';
 import { chunk, groupBy } from '../../core/support/collections.js';
 import type { Database } from '../../platform/firestore/database.js';
 import { scanIndex } from '../case-index/read.js';
 import { readyIndex } from '../traces/build-index.js';
-import { createMatcher, type Matcher, matchRecord, type TraceFilter } from '../traces/filter.js';
+import {
+  createMatcher,
+  type GivenFilter,
+  type Matcher,
+  matchRecord,
+  type TraceFilter,
+} from '../traces/filter.js';
 import { readRecords } from '../traces/store/records.js';
-import { isTied } from './consensus.js';
+import { isTied } from '../../core/reviews/consensus.js';
 
 const MAX_TRACES_READ = 2000;
 /** Enough that a small population is read whole, and its cases drawn from evenly. */
@@ -77,7 +84,7 @@ async function drawTraces(
   return { traceIds: shuffled(found).slice(0, MAX_TRACES_READ), more };
 }
 
-function shuffled<T>(items: T[]): T[] {
+export function shuffled<T>(items: T[]): T[] {
   return items
     .map((item) => ({ item, order: Math.random() }))
     .sort((a, b) => a.order - b.order)
@@ -107,4 +114,20 @@ export function awaitsReview(scores: CaseRecord['scores'], reviews: Review[], wa
 function needsAnother(reviews: Review[], reviewer: Reviewer): boolean {
   const undecided = reviews.length === 1 || isTied(reviews.map(({ value }) => value));
   return undecided && !findOwnReview(reviews, reviewer);
+}
+
+/** Undefined where the filter goes by scores, errors or users, since such a draw does not stand for all cases. */
+export function drawOf(
+  { flow, release, from, to, ...others }: GivenFilter,
+  metric: string | undefined,
+): Draw | undefined {
+  const isNarrowed = Object.values(others).some((value) =>
+    Array.isArray(value) ? value.length > 0 : value !== undefined,
+  );
+  return isNarrowed ? undefined : { metric, flow, release, from, to };
+}
+
+/** A `read` key changes nothing, and could not review what it draws. */
+export function mayReview(caller: { role: Role } | undefined): boolean {
+  return !caller || allows(caller.role, 'write');
 }

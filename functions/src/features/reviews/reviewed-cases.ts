@@ -15,7 +15,7 @@ export const reviewedCaseSchema = caseRecordSchema.extend({
   traceId: z.string(),
   reviews: z.array(reviewSchema),
 });
-type ReviewedCase = z.infer<typeof reviewedCaseSchema>;
+export type ReviewedCase = z.infer<typeof reviewedCaseSchema>;
 
 export type ReviewFilter = Pick<TraceFilter, 'flow' | 'release' | 'from' | 'to'> & Pick<Review, 'source'>;
 

@@ -7,7 +7,9 @@ import { suggest } from '../../core/support/text.js';
 import { createRedactor } from '../../core/traces/redact.js';
 import type { Services } from '../../platform/services.js';
 import { emptyRecord } from '../traces/record.js';
+import { readRecords } from '../traces/store/records.js';
 import { updateEachRecord } from '../traces/store/update-records.js';
+import { findDraw } from './store/draws.js';
 
 /** For each source, so that an app's users cannot use up the team's room on a trace's record. */
 const MAX_PER_TRACE = 100;
@@ -50,30 +52,32 @@ function redactComment({ redact }: Config, traceId: string, comment: string): st
   return asText(logs?.[0]?.attributes.comment);
 }
 
-/** Gives all of the trace's reviews, and the one that this one corrects or repeats. */
-export async function saveReview(
-  services: Services,
-  traceId: string,
+/** Changes the reviews of one case or row, and gives them all. `change` may be called more than once. */
+export type ChangeReviews = (change: (reviews: Review[], spanId?: string) => Review[]) => Promise<Review[]>;
+
+/** Gives all the reviews, and the one that this one corrects or repeats. */
+export async function putReview(
+  changeReviews: ChangeReviews,
   given: Review,
 ): Promise<{ reviews: Review[]; earlier?: Review }> {
   let earlier: Review | undefined;
   let written: Review | undefined;
-  const reviews = await changeReviews(services, traceId, given.spanId, (stored, spanId) => {
+  const reviews = await changeReviews((stored, spanId) => {
     const found = findEarlier(stored, { ...given, spanId });
     // A commit whose answer was lost is tried again, and that second attempt finds this very review.
     if (written && found?.at === written.at) return stored;
     earlier = found;
     if (isRepeat(given, found)) return stored;
-    written = { ...given, spanId, ...corrected(found, given) };
+    written = { ...given, spanId, ...corrected(found, given), drawn: found ? found.drawn : given.drawn };
     return withReview(stored, written);
   });
   return { reviews, earlier };
 }
 
-export function deleteReview(services: Services, traceId: string, id: ReviewId): Promise<Review[]> {
+export function removeReview(changeReviews: ChangeReviews, id: ReviewId): Promise<Review[]> {
   // A commit whose answer was lost is tried again, and that second attempt finds the review already gone.
   let removed: Review | undefined;
-  return changeReviews(services, traceId, id.spanId, (reviews, spanId) => {
+  return changeReviews((reviews, spanId) => {
     const found = findEarlier(reviews, { ...id, spanId });
     removed ??= found;
     if (removed) return reviews.filter((review) => review !== found);
@@ -84,6 +88,20 @@ export function deleteReview(services: Services, traceId: string, id: ReviewId):
     const hint = ofOthers ? ' A review under that name belongs to another key, which can take it back.' : '';
     throw new InputError(`This case has no review of "${id.metric}" by "${id.by}".${hint}`, 404);
   });
+}
+
+export async function saveReview(
+  services: Services,
+  traceId: string,
+  given: Review,
+): ReturnType<typeof putReview> {
+  const spanId = given.spanId ?? (await readRecords(services.db, [traceId]))[0]?.cases[0]?.spanId;
+  const drawn = await findDraw(services.db, `${traceId}/${spanId}`, given.metric);
+  return putReview((change) => changeReviews(services, traceId, given.spanId, change), { ...given, drawn });
+}
+
+export function deleteReview(services: Services, traceId: string, id: ReviewId): Promise<Review[]> {
+  return removeReview((change) => changeReviews(services, traceId, id.spanId, change), id);
 }
 
 /** A review is pinned to the case that the person saw, even if a late span puts another flow around it. */

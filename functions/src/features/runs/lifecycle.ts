@@ -73,6 +73,7 @@ export function reopened(run: Run, runner: Run['runner'], added: RunMetric[] = [
     rowsDone: 0,
     rowsFailed: 0,
     aggregates: [],
+    labelled: undefined,
     error: undefined,
     unfinished: undefined,
     finishedAt: undefined,

@@ -1,6 +1,8 @@
 // The figures that a run has when a pass ends.
 import { isDeepStrictEqual } from 'node:util';
 import { costOfRows } from '../../core/prices/cost.js';
+import { labelCell, labelReader } from '../../core/reviews/label-column.js';
+import { forLabels, measureLabelled } from '../../core/reviews/labelled.js';
 import type { Work } from '../../core/runs/evaluation.js';
 import { logMetrics, type Logs } from '../../core/runs/logged.js';
 import type { Run, RunRow } from '../../core/runs/run.js';
@@ -15,15 +17,23 @@ import { ended } from './lifecycle.js';
 import { deleteReplacedPages, readRunRows } from './store/shards.js';
 
 /** Enough of a row to count it. */
-function outline({ id, error, cost, scores }: RunRow): RunRow {
-  return { id, error, cost, scores: scores.map(withoutEvidence) };
+function outline(row: RunRow, labels: string | undefined): RunRow {
+  const { id, error, cost, scores } = row;
+  if (labels === undefined) return { id, error, cost, scores: scores.map(withoutEvidence) };
+  return { id, error, cost, scores: scores.map(forLabels), columns: { [labels]: labelCell(row, labels) } };
+}
+
+function labelledOf({ labels, labelThreshold, metricVersions }: Run, rows: RunRow[]): Run['labelled'] {
+  if (labels === undefined) return undefined;
+  const source = { valuesOf: labelReader(rows, labels), noun: 'label', reviewThreshold: labelThreshold };
+  return measureLabelled(rows, metricVersions, source);
 }
 
 async function withFigures(db: Database, run: Run, work?: Work): Promise<Run> {
   const whole = work?.metrics.some(({ metric }) => metric.aggregate);
   const rows: RunRow[] = [];
   for await (const page of readRunRows(db, run.id))
-    for (const row of page) rows.push(whole ? row : outline(row));
+    for (const row of page) rows.push(whole ? row : outline(row, run.labels));
   if (rows.length !== run.rows)
     throw new InputError(`${rows.length} of the run's ${run.rows} rows are stored.`, 409);
   const declared = run.metricVersions.map((each) => ({ ...each, name: each.metric }));
@@ -35,6 +45,7 @@ async function withFigures(db: Database, run: Run, work?: Work): Promise<Run> {
     rowsFailed: rows.filter(({ error }) => error !== undefined).length,
     aggregates,
     ...costOfRows(rows),
+    labelled: labelledOf(run, rows),
     warnings: [...new Set([...run.warnings, ...scoreNameWarnings(aggregates)])],
   };
 }

@@ -5,6 +5,7 @@ import type { ReactNode } from 'react';
 import type { MetricComparison } from '../../../../functions/src/core/comparisons/comparison.js';
 import type { Run } from '../../../../functions/src/core/runs/run.js';
 import { useApi } from '../../api/hooks.js';
+import { ForWriters } from '../../components/dialog.js';
 import { Empty, Loaded, Spinner, Warnings } from '../../components/feedback.js';
 import { Select, SelectField, Switch } from '../../components/form.js';
 import { Page, Section } from '../../components/page.js';
@@ -12,6 +13,7 @@ import { Pager } from '../../components/table.js';
 import { formatCount } from '../../lib/format.js';
 import { oneOf, useView, type View, wholeNumber } from '../../lib/view.js';
 import { useFinishedRuns } from '../runs/labels.js';
+import { Pairwise } from './pairwise.js';
 import { RowChange } from './row-change.js';
 import { Verdicts } from './verdicts.js';
 import './compare.css';
@@ -153,6 +155,11 @@ function Comparison({
               <Verdicts metrics={metrics} cost={cost} />
               <WhyLinks {...pair} metrics={metrics} />
             </Section>
+          )}
+          {counts.otherOutput > 0 && (
+            <ForWriters>
+              <Pairwise {...pair} />
+            </ForWriters>
           )}
           <Section
             title="Rows"

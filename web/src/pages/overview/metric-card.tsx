@@ -16,6 +16,7 @@ import {
   PassRate,
 } from '../../scores/aggregate.js';
 import { meanFormat } from '../../scores/values.js';
+import { Corrected } from './corrected.js';
 import { evidenceOf, tracesOfPeriod } from './links.js';
 
 export interface FlowChart {
@@ -98,6 +99,7 @@ export function MetricCard({
           </div>
         )}
       </div>
+      {!total.source && <Corrected metric={total.metric} flow={flow} from={toIso(timeline.from)} />}
       {total.categories ? (
         <CategoryShares figures={total} />
       ) : (

@@ -9,7 +9,9 @@ import { Page } from '../../components/page.js';
 import { oneOf, useView } from '../../lib/view.js';
 import { OVERALL } from '../../reviews/choices.js';
 import { Agreement } from './agreement.js';
+import { CanTrust } from './can-trust.js';
 import { Queue } from './queue.js';
+import { SaveDataset } from './save-dataset.js';
 import './review.css';
 
 export function ReviewPage(): ReactNode {
@@ -44,6 +46,7 @@ export function ReviewPage(): ReactNode {
         options={flows}
         onChange={(flow) => setView({ flow })}
       />
+      {tab === 'agreement' && <SaveDataset metric={metric} flow={flow} />}
     </>
   );
   const content = (): ReactNode => {
@@ -58,6 +61,7 @@ export function ReviewPage(): ReactNode {
       summary="Score a random sample yourself, and see how far a metric agrees with you."
       actions={actions}
     >
+      {names.includes(metric) && <CanTrust key={tab} metric={metric} />}
       <Switch
         look="tabs"
         label="Part"

@@ -54,6 +54,10 @@ export function useSampleActions(key: string, sample: ReviewSample, metric: stri
       queryClient.setQueryData<TraceAnswer>(queryKey, (trace) => trace && { ...trace, reviews });
       // The person may have turned to the figures before this review was among them.
       void queryClient.invalidateQueries({ queryKey: ['GET /api/v1/reviews/agreement'] });
+      void queryClient.invalidateQueries({
+        queryKey: ['GET /api/v1/reviews/corrected'],
+        refetchType: 'none',
+      });
     },
     onSuccess(_, { sampled, sent, goOn }) {
       update((now) => {

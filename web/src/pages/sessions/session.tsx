@@ -163,7 +163,11 @@ export function SessionPage(): ReactNode {
               </Section>
               <div className="stack">
                 <OwnScores session={session} />
-                <Reviews traceId={session.recordId} spanId={session.spanId} reviews={session.reviews} />
+                <Reviews
+                  of={{ traceId: session.recordId }}
+                  spanId={session.spanId}
+                  reviews={session.reviews}
+                />
               </div>
             </div>
           </>

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { isObject } from '../../support/json.js';
+import { durationSchema } from '../../support/schemas.js';
 
 /** A model of the AI SDK, as far as it can be told without loading the SDK. */
 export interface SdkModel {
@@ -31,15 +32,22 @@ const baseUrl = z
 function modelSchema(googleModel: string) {
   const model = z.string().min(1).max(MAX_MODEL_NAME);
   const sdkModel = z.custom<SdkModel>(isSdkModel, 'expected a model object of the AI SDK');
+  const limits = {
+    /** Node gives up on an answer after five minutes in any case. */
+    timeout: durationSchema.pipe(z.number().max(300_000, 'expected at most "5m"')).optional(),
+    maxOutputTokens: z.int().positive().optional(),
+  };
   const providers = z.discriminatedUnion('provider', [
     z.strictObject({
       provider: z.literal('gemini'),
+      ...limits,
       model: model.default(googleModel),
       apiKeyEnv: apiKeyEnv.default('GEMINI_API_KEY'),
       baseUrl: baseUrl.optional(),
     }),
     z.strictObject({
       provider: z.literal('vertex'),
+      ...limits,
       model: model.default(googleModel),
       project: z.string().min(1).optional(),
       location: z
@@ -50,6 +58,7 @@ function modelSchema(googleModel: string) {
     }),
     z.strictObject({
       provider: z.literal('azure'),
+      ...limits,
       model,
       baseUrl,
       apiKeyEnv: apiKeyEnv.default('AZURE_API_KEY'),
@@ -57,11 +66,17 @@ function modelSchema(googleModel: string) {
     }),
     z.strictObject({
       provider: z.literal('openai-compatible'),
+      ...limits,
       model,
       baseUrl,
       apiKeyEnv: apiKeyEnv.optional(),
     }),
-    z.strictObject({ provider: z.literal('ai-sdk'), model: sdkModel, apiKeyEnv: apiKeyEnv.optional() }),
+    z.strictObject({
+      provider: z.literal('ai-sdk'),
+      ...limits,
+      model: sdkModel,
+      apiKeyEnv: apiKeyEnv.optional(),
+    }),
   ]);
   return z
     .custom<z.input<typeof providers> | SdkModel>()

@@ -38,6 +38,14 @@ export function httpFailure(error: unknown): HttpFailure {
   return isObject(error) ? error : {};
 }
 
+/** llama.cpp's words for a chat and for an embedding, which it refuses with a 500, and OpenAI's code. */
+const TOO_LONG = /exceed_context_size_error|is too large to process|context_length_exceeded/;
+
+/** Asking again, or without a schema, would not make the case fit. */
+export function isTooLong(error: unknown): boolean {
+  return TOO_LONG.test(httpFailure(error).responseBody ?? '');
+}
+
 /** Servers and `fetch` both quote a key that they refuse. */
 export function withoutKey(text: string, config: ModelConfig): string {
   const key = process.env[secretName(config) ?? '']?.trim() ?? '';
@@ -51,6 +59,8 @@ export function explainFailure(error: unknown, config: ModelConfig): Error {
   const { statusCode: status, responseBody = '' } = response;
   const message = cap(withoutKey(messageOf(error), config), 400);
 
+  if (isTooLong(error))
+    return new Error(`The case is longer than the model can read, and nothing of it was cut: ${message}`);
   if (status === 429 && !TOO_LARGE.test(responseBody)) {
     // Gemini suggests a wait of seconds even when the quota is a daily one.
     const spent = SPENT_QUOTA.test(responseBody);
@@ -71,7 +81,10 @@ export function explainFailure(error: unknown, config: ModelConfig): Error {
   }
   const timedOut = isObject(error) && error.name === 'TimeoutError';
   if (timedOut || (response.isRetryable && status !== 429) || (status ?? 0) >= 500) {
-    const reason = `The judge is unavailable${status ? ` (${status})` : ''}: ${message}`;
+    const advice = timedOut
+      ? ' If the model is slow, raise its `timeout` and lower `budget.concurrency`.'
+      : '';
+    const reason = `The judge is unavailable${status ? ` (${status})` : ''}: ${message}${advice && `.${advice}`}`;
     const failure = `is unavailable (${status ?? (timedOut ? 'no answer in time' : 'no connection')})`;
     return new HoldError({ cause: 'outage', reason, failure });
   }

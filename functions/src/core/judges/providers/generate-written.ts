@@ -1,7 +1,7 @@
 import { canonicalJson } from '../../support/json.js';
 import type { WrittenPrompt } from '../prompts/written.js';
 import type { ModelConfig } from './config.js';
-import { explainFailure, httpFailure } from './failures.js';
+import { explainFailure, httpFailure, isTooLong } from './failures.js';
 import { CALL_TIMEOUT_MS, type Reply, toReply } from './generate.js';
 import { loadModels } from './models.js';
 
@@ -13,13 +13,14 @@ async function generate(config: ModelConfig, { prompt, json, ...settings }: Writ
   const messages = typeof prompt === 'string' ? [{ role: 'user' as const, content: prompt }] : prompt;
   const format = { type: 'json' as const, ...(json !== true && { name: 'reply', schema: json }) };
   const result = await generateText({
+    maxOutputTokens: config.maxOutputTokens,
     ...settings,
     model: models.language,
     messages,
     allowSystemInMessages: true,
     output: json && { ...Output.text(), responseFormat: Promise.resolve(format) },
     maxRetries: 0,
-    abortSignal: AbortSignal.timeout(CALL_TIMEOUT_MS),
+    abortSignal: AbortSignal.timeout(config.timeout ?? CALL_TIMEOUT_MS),
   });
   const reply = toReply(config, result, messages.map(({ content }) => content).join(''));
   // Whoever allows a reply one token means it to be cut off there.
@@ -38,7 +39,7 @@ export async function generateWritten(config: ModelConfig, written: WrittenPromp
   try {
     if (key === '{}' || unusable.get(config)?.has(key)) return await generate(config, { prompt, json });
     const first = await generate(config, written).catch((error: unknown) => {
-      if (![400, 422].includes(httpFailure(error).statusCode ?? 0)) throw error;
+      if (![400, 422].includes(httpFailure(error).statusCode ?? 0) || isTooLong(error)) throw error;
     });
     if (first && (first.text !== '' || settings.maxOutputTokens === undefined)) return first;
     const reply = await generate(config, { prompt, json });

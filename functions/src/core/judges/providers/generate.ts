@@ -5,7 +5,7 @@ import { cap } from '../../support/text.js';
 import type { Payment } from '../billing/ledger.js';
 import { estimateTokens, type Prompt } from '../prompts/prompt.js';
 import { MAX_MODEL_NAME, type ModelConfig, modelName } from './config.js';
-import { explainFailure, httpFailure, withoutKey } from './failures.js';
+import { explainFailure, httpFailure, isTooLong, withoutKey } from './failures.js';
 import { loadModels } from './models.js';
 
 export interface Reply {
@@ -33,7 +33,7 @@ export async function generateReply(config: ModelConfig, prompt: Prompt): Promis
       const { statusCode, responseBody = '' } = httpFailure(error);
       const refused =
         statusCode === 400 || statusCode === 422 || /response_format|json_schema/.test(responseBody);
-      if (!refused) throw error;
+      if (!refused || isTooLong(error)) throw error;
       const reply = await generate(config, prompt, false);
       refusedSchemas.set(config, (refusedSchemas.get(config) ?? new Set<string>()).add(schema));
       return reply;
@@ -47,14 +47,15 @@ async function generate(config: ModelConfig, prompt: Prompt, sendSchema: boolean
   const [{ generateText, Output }, models] = await Promise.all([import('ai'), loadModels(config)]);
   // The schema is sent but the text is read by us, so that an unreadable reply can be kept.
   const responseFormat = Promise.resolve({ type: 'json' as const, name: 'reply', schema: prompt.schema });
-  // No temperature and no output limit: current models refuse the one, and spend the other on thinking.
+  // No temperature, and no output limit unless the config has one: current models refuse the one, and spend the other on thinking.
   const result = await generateText({
     model: models.language,
     system: prompt.system,
     prompt: prompt.material,
+    maxOutputTokens: config.maxOutputTokens,
     output: sendSchema ? { ...Output.text(), responseFormat } : undefined,
     maxRetries: 0,
-    abortSignal: AbortSignal.timeout(CALL_TIMEOUT_MS),
+    abortSignal: AbortSignal.timeout(config.timeout ?? CALL_TIMEOUT_MS),
   });
   return toReply(config, result, prompt.system + prompt.material);
 }
@@ -103,7 +104,7 @@ export async function generateEmbeddings(config: ModelConfig, texts: string[]): 
       values: texts,
       maxRetries: 0,
       maxParallelCalls: 1,
-      abortSignal: AbortSignal.timeout(CALL_TIMEOUT_MS),
+      abortSignal: AbortSignal.timeout(config.timeout ?? CALL_TIMEOUT_MS),
     });
     const inputTokens = usage.tokens || estimateTokens(texts.join(''));
     const model = cap(modelName(config), MAX_MODEL_NAME);

@@ -13,6 +13,7 @@ import { defined } from '../../traces/values.js';
 import type { CatalogueMetric } from '../catalogue.js';
 import type { Input } from '../input.js';
 import type { Metric, MetricResult } from '../metric.js';
+import { type Example, exampleBlocks, EXAMPLES_NOTE } from './examples.js';
 import { TURNS } from './material.js';
 import { WHOLE_CASE } from './rubric-metric.js';
 
@@ -37,7 +38,13 @@ function schemaFor(
 }
 
 /** `more` are further fields that the judge is shown, such as the user's goal. */
-function judgeOfSessions(rubric: string, scale: Scale, more: string[]): Metric['score'] {
+function judgeOfSessions(
+  given: string,
+  scale: Scale,
+  more: string[],
+  examples: Example[] = [],
+): Metric['score'] {
+  const rubric = examples.length > 0 ? `${given}\n\n${EXAMPLES_NOTE}` : given;
   return async (fields, { ask }: JudgeTools): Promise<MetricResult> => {
     const turns: SessionTurn[] = fields.turns;
     if (turns.every(({ input, output }) => input === undefined && output === undefined))
@@ -53,7 +60,11 @@ function judgeOfSessions(rubric: string, scale: Scale, more: string[]): Metric['
     );
     const { reason, score, turn } = await ask({
       instructions: instructionsFor(rubric, scale),
-      data: { ...defined(Object.fromEntries(more.map((name) => [name, fields[name]]))), conversation },
+      data: {
+        ...exampleBlocks(scale, examples),
+        ...defined(Object.fromEntries(more.map((name) => [name, fields[name]]))),
+        conversation,
+      },
       schema: schemaFor(scale, turns.length),
     });
     const value = valueOn(scale, score as string);
@@ -72,7 +83,12 @@ export function forSessions(metric: CatalogueMetric): CatalogueMetric {
   if (!version) {
     const isDefault = Object.keys(metric.inputs).join() === Object.keys(WHOLE_CASE).join();
     const { turns, history, ...more } = isDefault ? {} : metric.inputs;
-    const score = judgeOfSessions(metric.rated.rubric, metric.rated.scale, Object.keys(more));
+    const score = judgeOfSessions(
+      metric.rated.rubric,
+      metric.rated.scale,
+      Object.keys(more),
+      metric.rated.examples,
+    );
     version = { ...metric, inputs: { turns: TURNS, ...more }, background: undefined, score };
     adapted.set(metric, version);
   }

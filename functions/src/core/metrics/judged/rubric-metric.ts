@@ -3,12 +3,14 @@ import { rangeOf, ratingInstructions, type Scale, scaleSchema } from '../../judg
 import { cap } from '../../support/text.js';
 import { type Input, inputSchema } from '../input.js';
 import type { Metric } from '../metric.js';
+import { type Example, exampleBlocks, EXAMPLES_NOTE, examplesSchema, isExample } from './examples.js';
 import { CONTEXT, INPUT, NO_CONTEXT, OUTPUT, passagesOf, REFERENCE } from './material.js';
 
 /** What a judge that is plain data adds to the settings of every metric. */
 export const rubricFields = {
   rubric: z.string().trim().min(1),
   scale: scaleSchema,
+  examples: examplesSchema.optional(),
   inputs: z
     .preprocess(
       (inputs: readonly string[] | Record<string, Input>) =>
@@ -32,6 +34,7 @@ interface Rubric {
   rubric: string;
   scale: Scale;
   inputs?: Record<string, Input>;
+  examples?: Example[];
 }
 
 /** The part of a metric that follows from its rubric. */
@@ -39,25 +42,37 @@ export function fromRubric({
   rubric,
   scale,
   inputs = WHOLE_CASE,
+  examples = [],
 }: Rubric): Omit<Metric, 'name'> & { rated: Omit<Rubric, 'inputs'> } {
   // The numbers are not told to the judge, but are part of the metric's version.
   const numbers =
     typeof scale === 'object' && !Array.isArray(scale) ? `\n\n(Scored as ${JSON.stringify(scale)}.)` : '';
+  const shown = exampleBlocks(scale, examples);
   return {
     description: cap(rubric.replace(/\s+/g, ' '), 120),
     inputs,
     ...(inputs === WHOLE_CASE && { background: ['history', 'toolCalls'] }),
     uses: ['judge'],
-    rated: { rubric, scale },
+    rated: { rubric, scale, ...(examples.length > 0 && { examples }) },
     range: rangeOf(scale),
-    prompt: ratingInstructions(rubric, scale) + numbers,
-    score(fields, { rate }) {
+    prompt:
+      ratingInstructions(rubric, scale) +
+      numbers +
+      (examples.length > 0 ? `\n\n${EXAMPLES_NOTE}\n\n${JSON.stringify(shown)}` : ''),
+    async score(fields, { rate }) {
       const data = new Map<string, unknown>(Object.keys(inputs).map((name) => [name, fields[name]]));
       if (inputs.context && passagesOf(data.get('context')).length === 0) {
         if (!inputs.context.optional) return NO_CONTEXT;
         data.delete('context');
       }
-      return rate({ rubric, scale, data: Object.fromEntries(data) });
+      const given = Object.fromEntries(data);
+      if (examples.length === 0) return rate({ rubric, scale, data: given });
+      const verdict = await rate({
+        rubric: `${rubric}\n\n${EXAMPLES_NOTE}`,
+        scale,
+        data: { ...shown, ...given },
+      });
+      return isExample(examples, given) ? { ...verdict, details: { isExample: true } } : verdict;
     },
   };
 }

@@ -1,17 +1,21 @@
 import { z } from 'zod';
+import { correctionSchema } from '../../../core/reviews/corrected.js';
+import { isExampleCase } from '../../../core/reviews/examples.js';
 import { aggregateSchema } from '../../../core/scores/aggregate.js';
 import { scoreKey, withoutAlias } from '../../../core/scores/keys.js';
 import { reviewSchema } from '../../../core/scores/review.js';
 import { reviewerOf } from '../../../core/scores/reviewer.js';
 import { scoreSchema, scoreValueSchema } from '../../../core/scores/score.js';
 import { InputError } from '../../../core/support/errors.js';
-import { suggest } from '../../../core/support/text.js';
+import { plural, suggest } from '../../../core/support/text.js';
 import { route } from '../../../platform/http/route.js';
 import { checkFilter, lookUpNames } from '../../traces/check-filter.js';
 import { cursorSchema } from '../../traces/cursor.js';
 import { traceFilterSchema } from '../../traces/filter.js';
-import { agreementSchema, measureAgreement } from '../agreement.js';
-import { drawReviewQueue, reviewQueueSchema } from '../queue.js';
+import { agreementSchema, describeOutdated, measureAgreement } from '../../../core/reviews/agreement.js';
+import { correctProduction } from '../corrections.js';
+import { saveDraw } from '../store/draws.js';
+import { drawOf, drawReviewQueue, mayReview, reviewQueueSchema } from '../queue.js';
 import {
   aggregateReviews,
   listReviewedCases,
@@ -71,11 +75,34 @@ export const reviewReadRoutes = [
     async handle({ query: { opinion, by, metric, reviewMetric, limit, ...given }, caller }, services) {
       const second = opinion === 'second' ? reviewerOf(by, caller) : undefined;
       const wanted = { metric, reviewMetric, second, limit };
-      return drawReviewQueue(
-        services.db,
-        await checkFilter(services, given, lookUpNames(services, { withSessions: true })),
-        wanted,
-      );
+      const filter = await checkFilter(services, given, lookUpNames(services, { withSessions: true }));
+      const queue = await drawReviewQueue(services.db, filter, wanted);
+      const draw = !second && mayReview(caller) && drawOf(given, metric);
+      if (draw)
+        await saveDraw(
+          services.db,
+          queue.cases.map(({ traceId, spanId }) => `${traceId}/${spanId}`),
+          draw,
+        );
+      return queue;
+    },
+  }),
+  route({
+    endpoint: 'GET /api/v1/reviews/corrected',
+    summary:
+      "What people would have said of all of production's cases, from a metric's scores and the random reviews",
+    role: 'read',
+    query: range.extend({
+      metric: z.string().min(1).optional().describe('Without it, each metric that has random reviews.'),
+      reviewMetric,
+      reviewThreshold: threshold,
+    }),
+    response: z.object({ metrics: z.array(correctionSchema) }),
+    async handle({ query }, services) {
+      if (query.metric !== undefined)
+        await lookUpNames(services, { withSessions: true }).find(query.metric, 'metric');
+      else if (query.reviewMetric !== undefined) throw new InputError('`reviewMetric` needs a `metric`.');
+      return { metrics: await correctProduction(services, query) };
     },
   }),
   route({
@@ -115,7 +142,14 @@ export const reviewReadRoutes = [
         );
       }
       const direction = known?.direction ?? 'higher';
-      const { disagreements, ties, ...agreement } = measureAgreement(rated, { ...query, direction });
+      const counted = rated.filter(({ caseRecord }) => !isExampleCase(known?.rated?.examples, caseRecord));
+      const { disagreements, ties, ...agreement } = measureAgreement(counted, { ...query, direction });
+      if (counted.length < rated.length)
+        agreement.warnings.push(
+          `Left out: ${plural(rated.length - counted.length, 'case')} that the judge has as examples.`,
+        );
+      if (known && agreement.versions.some((version) => version !== known.version))
+        agreement.warnings.push(describeOutdated(metric));
       return {
         ...agreement,
         disagreements: disagreements

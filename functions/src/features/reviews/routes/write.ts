@@ -1,10 +1,14 @@
 import { z } from 'zod';
+import { datasetSchema } from '../../../core/datasets/dataset.js';
+import { datasetParams } from '../../../core/datasets/requests.js';
 import { THUMBS } from '../../../core/scores/feedback.js';
 import { reviewSchema } from '../../../core/scores/review.js';
 import { ANONYMOUS, reviewerOf } from '../../../core/scores/reviewer.js';
 import { MAX_COMMENT_LENGTH } from '../../../core/support/field-limits.js';
 import { route } from '../../../platform/http/route.js';
+import { traceFilterSchema } from '../../traces/filter.js';
 import { traceIdSchema, traceParams } from '../../traces/record.js';
+import { saveLabelledDataset } from '../labelled-dataset.js';
 import { deleteReview, saveFeedback, saveReview } from '../save.js';
 
 const name = z.string().trim().min(1).max(200);
@@ -58,6 +62,22 @@ export const reviewWriteRoutes = [
       const id = { ...query, source: 'review', ...reviewerOf(query.by, caller) } as const;
       return { reviews: await deleteReview(services, params.traceId, id) };
     },
+  }),
+  route({
+    endpoint: 'POST /api/v1/datasets/:datasetId/reviews',
+    summary: 'Saves the reviewed cases as rows with their labels, and creates the dataset if need be',
+    role: 'write',
+    params: datasetParams,
+    body: traceFilterSchema
+      .pick({ flow: true, release: true, from: true, to: true })
+      .extend({ metric: name.optional() }),
+    response: z.object({
+      dataset: datasetSchema,
+      cases: z.number(),
+      leftOut: z.number().describe('Reviews of whole sessions, and of cases whose spans have expired.'),
+    }),
+    handle: ({ params, body, caller }, services) =>
+      saveLabelledDataset(services, params.datasetId, body, caller?.name),
   }),
   route({
     endpoint: 'POST /api/v1/feedback',

@@ -141,7 +141,10 @@ export async function deleteReplacedPages(db: Database, runId: string): Promise<
 }
 
 export async function deleteRows(db: Database, runId: string): Promise<void> {
-  const { docs } = await shardsOf(db, runId).select().get();
+  const listed = [shardsOf(db, runId), runRef(db, runId).collection('reviews')].map((each) =>
+    each.select().get(),
+  );
+  const docs = (await Promise.all(listed)).flatMap((each) => each.docs);
   await commitInOrder(
     db,
     docs.map(({ ref }) => ({ apply: (batch) => batch.delete(ref) })),

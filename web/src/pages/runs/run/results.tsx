@@ -15,6 +15,7 @@ import { Aggregates } from './aggregates.js';
 import { RunBreakdown } from './breakdown.js';
 import { rowsQuery } from './load-rows.js';
 import { Logged } from './logged.js';
+import { AgainstPeople } from './people.js';
 import { RowTable } from './row-table.js';
 import { useEvaluations } from './use-evaluations.js';
 
@@ -63,6 +64,7 @@ export function Results({ run }: { run: Run }): ReactNode {
       {figures.aggregates.length > 0 && (
         <Aggregates run={figures} rows={whole && !others.loading ? rows : undefined} />
       )}
+      {run.state === 'done' && <AgainstPeople run={run} />}
       <Logged run={figures} />
       {run.state === 'done' && own.data && <RunBreakdown run={run} rows={own.data} />}
       {related.length > 0 && (
@@ -102,7 +104,7 @@ export function Results({ run }: { run: Run }): ReactNode {
                     : 'The means cover all of them, and so does tracegrade runs export.'}
                 </Notice>
               )}
-              <RowTable rows={rows} />
+              <RowTable rows={rows} reviewedRun={run.state === 'done' ? run.id : undefined} mayDraw={whole} />
             </>
           )}
         </Loaded>

@@ -20,6 +20,7 @@ import { Snippet } from '../../../content/value.js';
 import { formatCount, formatDuration } from '../../../lib/format.js';
 import { useView } from '../../../lib/view.js';
 import { ScoreBadge, ScoreItems } from '../../../scores/score.js';
+import { RandomRow, RowReviews } from './people.js';
 import { arrange, scoreKeys, TEXT_FIELDS } from './sheet.js';
 
 const ROWS_ID = 'rows';
@@ -53,14 +54,15 @@ function scoreCell({ scores }: RunRow, key: string): ReactNode {
   return score ? <ScoreBadge score={score} /> : <Snippet value={undefined} />;
 }
 
-function RowDetail({ row }: { row: RunRow }): ReactNode {
+/** A reviewer who has drawn the row is not shown its scores, which would sway them. */
+function RowDetail({ row, isBlind }: { row: RunRow; isBlind: boolean }): ReactNode {
   const isChat = turnsOfRow(row).length > 0;
   const scores = row.scores.filter(({ turn }) => turn === undefined);
   const { turns, simulated, stoppedAtLimit, ...others } = row.columns ?? {};
   return (
     <>
       {!isChat && <TraceLinks traceIds={row.traceIds} />}
-      {scores.length > 0 && (
+      {scores.length > 0 && !isBlind && (
         <Labelled label="Scores">
           <div className="card divided">
             <ScoreItems scores={scores} />
@@ -74,7 +76,15 @@ function RowDetail({ row }: { row: RunRow }): ReactNode {
   );
 }
 
-export function RowTable({ rows }: { rows: RunRow[] }): ReactNode {
+interface RowTableProps {
+  rows: RunRow[];
+  /** The id of the run, once its rows can be reviewed. */
+  reviewedRun?: string;
+  /** All of the run's rows are here, so any that is drawn can be shown. */
+  mayDraw: boolean;
+}
+
+export function RowTable({ rows, reviewedRun, mayDraw }: RowTableProps): ReactNode {
   const [view, setView] = useView();
   const { show, metric, sort, order, by, group } = view;
   const q = useDeferredValue(view.q);
@@ -163,6 +173,7 @@ export function RowTable({ rows }: { rows: RunRow[] }): ReactNode {
           {shown.length < rows.length && `${formatCount(shown.length)} of `}
           {plural(rows.length, 'row')}
         </span>
+        {reviewedRun && mayDraw && <RandomRow runId={reviewedRun} />}
       </div>
       {shown.length > 0 ? (
         <VirtualTable
@@ -176,8 +187,13 @@ export function RowTable({ rows }: { rows: RunRow[] }): ReactNode {
         <Empty title="No rows match" />
       )}
       {selected && (
-        <Dialog drawer title={`Row ${selected.id}`} onClose={() => setView({ row: undefined })}>
-          <RowDetail row={selected} />
+        <Dialog
+          drawer
+          title={`Row ${selected.id}`}
+          onClose={() => setView({ row: undefined, blind: undefined })}
+        >
+          {reviewedRun && <RowReviews key={view.row} runId={reviewedRun} row={selected} />}
+          <RowDetail row={selected} isBlind={view.blind !== undefined} />
         </Dialog>
       )}
     </div>

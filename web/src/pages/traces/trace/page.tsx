@@ -85,7 +85,7 @@ export function TracePage(): ReactNode {
                 <div className="stack">
                   <Scores traceCase={traceCase} />
                   <Reviews
-                    traceId={traceId}
+                    of={{ traceId }}
                     spanId={traceCase.spanId}
                     reviews={trace.reviews.filter(
                       ({ spanId = cases[0]?.spanId }) => spanId === traceCase.spanId,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Score, ScoreValue } from '../../core/scores/score.js';
+import type { Score, ScoreValue } from '../scores/score.js';
 import {
   cohenKappa,
   confusionSchema,
@@ -7,10 +7,11 @@ import {
   spearman,
   spearmanSchema,
   weightedKappa,
-} from '../../core/stats/association.js';
-import { plural } from '../../core/support/text.js';
+} from '../stats/association.js';
+import { plural } from '../support/text.js';
 import { consensusOf } from './consensus.js';
 import { type AgreementSettings, labelAll, type RatedCase, shareScale } from './labels.js';
+import { bestThreshold, thresholdSchema } from './threshold.js';
 
 export const agreementSchema = z.object({
   /** Cases with both a score and a review, apart from those that are tied. */
@@ -25,10 +26,11 @@ export const agreementSchema = z.object({
   weightedKappa: kappaSchema.nullable().optional(),
   spearman: spearmanSchema.nullable(),
   confusion: confusionSchema.nullable(),
+  bestThreshold: thresholdSchema.optional(),
   versions: z.array(z.string()),
   warnings: z.array(z.string()),
 });
-type Agreement = z.infer<typeof agreementSchema>;
+export type Agreement = z.infer<typeof agreementSchema>;
 
 export interface ScoreWithReviews {
   score?: Score;
@@ -90,6 +92,7 @@ export function measureAgreement<Item extends ScoreWithReviews>(
     ...(labelled?.length ? cohenKappa(labelled) : { kappa: null, confusion: null }),
     ...(areRatings && { weightedKappa: weightedKappa(ordered) }),
     spearman: spearman(ordered),
+    bestThreshold: bestThreshold(rated, settings),
     versions,
     warnings,
     disagreements: rated
@@ -106,4 +109,8 @@ function asNumbers(
 ): [number, number] {
   const flip = direction === 'lower' && typeof review === 'boolean' && typeof value === 'number';
   return [Number(value), Number(flip ? !review : review)];
+}
+
+export function describeOutdated(metric: string): string {
+  return `These figures are of the stored scores, and the config's metric has changed since. To measure it as it is now: tracegrade reviews agreement ${metric} --try`;
 }

@@ -1,6 +1,6 @@
 // Puts scores and reviews on one scale of labels, on which they can match or not.
-import { MAX_CATEGORIES } from '../../core/scores/bounded-names.js';
-import type { Score, ScoreValue } from '../../core/scores/score.js';
+import { MAX_CATEGORIES } from '../scores/bounded-names.js';
+import type { Score, ScoreValue } from '../scores/score.js';
 import type { Consensus } from './consensus.js';
 
 /** More numbers than this are a continuous scale, on which exact matches mean nothing. */
@@ -24,6 +24,16 @@ export interface RatedCase {
 interface CaseLabels {
   score: string;
   review: string | undefined;
+}
+
+/** Undefined unless there is both a number and a limit. */
+export function meets(
+  value: ScoreValue,
+  limit: number | undefined,
+  direction: AgreementSettings['direction'],
+): boolean | undefined {
+  if (typeof value !== 'number' || limit === undefined) return undefined;
+  return direction === 'higher' ? value >= limit : value <= limit;
 }
 
 /** Whether scores and reviews are of one discrete kind, so that their values can be compared as they are. */
@@ -50,16 +60,12 @@ export function shareScale(
 /** Both sides as labels: the values themselves where they share a scale, or else pass and fail. */
 export function labelAll(rated: RatedCase[], settings: AgreementSettings): CaseLabels[] | undefined {
   const { direction, threshold, reviewThreshold = threshold } = settings;
-  const meets = (value: ScoreValue, limit?: number): boolean | undefined => {
-    if (typeof value !== 'number' || limit === undefined) return undefined;
-    return direction === 'higher' ? value >= limit : value <= limit;
-  };
   const asPassOrFail = ({ score, value, consensus }: RatedCase): (string | undefined)[] => {
     const plain = typeof value === 'boolean' ? value === (direction === 'higher') : undefined;
     return [
-      meets(value, threshold) ?? score.passed ?? plain,
+      meets(value, threshold, direction) ?? score.passed ?? plain,
       ...consensus.middle.map((review) =>
-        typeof review === 'boolean' ? review : meets(review, reviewThreshold),
+        typeof review === 'boolean' ? review : meets(review, reviewThreshold, direction),
       ),
     ].map((passed) => (passed === undefined ? undefined : passed ? 'pass' : 'fail'));
   };

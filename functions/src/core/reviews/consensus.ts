@@ -1,5 +1,5 @@
-import type { ScoreValue } from '../../core/scores/score.js';
-import { groupBy } from '../../core/support/collections.js';
+import type { ScoreValue } from '../scores/score.js';
+import { groupBy } from '../support/collections.js';
 
 /** What several people made of one case. */
 export interface Consensus {

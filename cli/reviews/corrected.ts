@@ -1,0 +1,41 @@
+import type { Correction } from '../../functions/src/core/reviews/corrected.js';
+import { describeHalving } from '../../functions/src/core/reviews/halving.js';
+import type { Labelled } from '../../functions/src/core/reviews/labelled.js';
+import { formatInterval, formatNumber } from '../../functions/src/core/scores/format.js';
+import { note, print, printTable } from '../output/print.js';
+import { describeThreshold } from './print.js';
+
+export function printCorrection(correction: Correction, noun = 'random review'): void {
+  const { text, trust, warnings } = correction;
+  print(
+    `Can you trust it? ${text} ${describeHalving(correction, noun)}`.trim(),
+    trust === 'too-high' || trust === 'too-low' ? 'yellow' : undefined,
+  );
+  for (const warning of warnings) note(`Note: ${warning}`);
+}
+
+export function printCorrections(corrections: Correction[]): void {
+  if (corrections.length === 0)
+    print('No metric has reviews from a random draw. Start with: tracegrade reviews queue --metric NAME');
+  for (const correction of corrections) printCorrection(correction);
+}
+
+export function printLabelled(labelled: Labelled[], noun: string): void {
+  printTable(
+    ['Against people', 'Labels', 'Kappa', 'AUC', 'Corrected mean', '95% interval'],
+    labelled.map(({ metric, labels, kappa, auc, corrected }) => [
+      metric,
+      labels,
+      formatNumber(kappa),
+      formatNumber(auc),
+      formatNumber(corrected?.mean ?? null),
+      formatInterval(corrected?.interval ?? null),
+    ]),
+  );
+  for (const each of labelled) {
+    print('');
+    printCorrection(each, noun);
+    if (each.bestThreshold && each.bestThreshold.kappa > (each.kappa ?? 0) + 0.01)
+      print(describeThreshold(each.bestThreshold));
+  }
+}
