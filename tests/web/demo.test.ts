@@ -40,7 +40,7 @@ inBrowser('the demo', () => {
     await link(notice, METRIC).click();
     await rowsOf(page, 'Traces').first().click();
     await expectText(main, `${METRIC} false No retrieved passage has the number`);
-    await expectText(main, /Release 2\.4\.0 .* Context \(\d\) .* System .* Assistant/);
+    await expectText(main, /Release 2\.4\.0 .* Context .* System .* Assistant/);
     await expectUsable(page);
 
     await button(page, /helpArticles/).click();
@@ -60,7 +60,7 @@ inBrowser('the demo', () => {
     await expectText(page.getByRole('region', { name: 'Errors' }), 'RESOURCE_EXHAUSTED');
     await expectUsable(page);
 
-    await page.getByLabel('What changed').selectOption('errors');
+    await page.getByLabel('Metric', { exact: true }).selectOption('errors');
     await expectText(page.getByRole('main'), /The error rate .* in release 2\.3\.1/);
     await page.getByLabel('Baseline release').selectOption('');
     await expectText(page.getByRole('main'), 'Choose the other release too');
@@ -71,7 +71,7 @@ inBrowser('the demo', () => {
     const main = page.getByRole('main');
     await expectText(
       rowsOf(page, 'Groups').first(),
-      /^demo-river [\d,]+ cases [\d.]+% .* \$0\.\d+ .* unpriced/,
+      /^demo-river [\d,]+ cases .* [\d.]+% .* \$0\.\d+ .* unpriced/,
     );
     await expectText(main, 'not a random sample');
     await expectUsable(page);
@@ -176,14 +176,14 @@ inBrowser('the demo', () => {
     await link(page, 'Compare these two').click();
 
     const verdict = rowsOf(page, 'Verdicts').filter({ hasText: METRIC });
-    await expectText(verdict, /worse .* -20.3 points 95% CI .* 64 paired rows 96.9% .* 76.6% /);
+    await expectText(verdict, /worse .* -23.4 points 95% CI .* 64 paired rows 96.9% .* 73.4% /);
     const worst = page.getByRole('article').first();
     await expectText(worst, `${METRIC} true → false, worse`);
     expect(await worst.locator('ins').allInnerTexts()).toContain('usually goes');
     await expectUsable(page);
 
     await button(page, 'Swap the runs').click();
-    await expectText(verdict, /better .* \+20.3 points/);
+    await expectText(verdict, /better .* \+23.4 points/);
   });
 
   test("its dataset is evaluated as it stands, with the dataset's own metrics", async () => {
@@ -192,12 +192,12 @@ inBrowser('the demo', () => {
     await button(page, 'Start the evaluation').click();
     await expectText(
       page.getByRole('article').filter({ hasText: METRIC }),
-      /76.6% .* n = 64 · 100% coverage/,
+      /73.4% .* n = 64 · 100% coverage/,
     );
     await expectUsable(page);
 
-    await button(page, 'Show the 15 that failed').click();
-    await expectText(page.getByRole('status'), '15 of 64 rows');
+    await button(page, 'Show the 17 that failed').click();
+    await expectText(page.getByRole('status'), '17 of 64 rows');
     expect((await page.getByRole('region', { name: 'Rows' }).boundingBox()).y).toBeLessThan(400);
   });
 
@@ -205,7 +205,7 @@ inBrowser('the demo', () => {
     const agreement = () =>
       server.client.request('GET /api/v1/reviews/agreement', { query: { metric: METRIC } });
     const { pairs } = await agreement();
-    const page = await visit(`${server.url}/review`);
+    const page = await visit(`${server.url}/review?metric=${METRIC}`);
     const reach = async (place: number) => {
       await expectText(page.getByRole('status'), `Case ${place} of`);
       await page.getByText('Output', { exact: true }).waitFor();
@@ -246,6 +246,40 @@ inBrowser('the demo', () => {
 
     await link(page, 'Metrics').click();
     await expect.poll(() => page.getByLabel('Search metrics').inputValue()).toBe('');
+  });
+
+  test('people correct a mean, and the Review page leads with whether to trust it', async () => {
+    const page = await visit(server.url);
+    const card = page.getByRole('article').filter({ hasText: METRIC });
+    await expectText(card, /People would say [\d.]+% .* From \d\d random reviews\./);
+    await link(card, 'People would say').click();
+    await expectText(
+      page.locator('.notice').first(),
+      /^Can you trust this number\? .*demo_numbers_supported gives \d+%.* people would say true of/,
+    );
+    await button(page, 'Keep as a dataset').click();
+    await button(page, 'Save').click();
+    await expectText(page.getByRole('dialog'), /reviewed now has these \d\d cases/);
+  });
+
+  test("a run's random row is reviewed without its scores in sight, and Compare says that pairs need a judge", async () => {
+    const { id } = (await runs()).find(({ name }) => name === 'demo-2.4.0');
+    const page = await visit(`${server.url}/runs/${id}`, { provokes: /400/ });
+    await button(page, 'Review a random row').click();
+    const drawer = page.getByRole('dialog', { name: /^Row / });
+    await expectText(drawer, 'Output');
+    expect(await drawer.innerText()).not.toContain('context_support');
+    await button(drawer, 'Review').click();
+    await page.getByLabel('What you are scoring').selectOption('context_support');
+    await page.getByLabel('Fail', { exact: true }).check();
+    await button(page, 'Save the review').click();
+    await expectText(drawer, /Reviews and feedback context_support/);
+    await page.keyboard.press('Escape');
+    await expectText(page.getByRole('main'), 'Not known yet: context_support has 1 random review');
+
+    await page.goto('/compare?baseline=demo-2.3.1&candidate=demo-2.4.0');
+    await button(page, /^Judge up to/).click();
+    await expectText(page.getByRole('alert'), /judge/);
   });
 
   test('the pages fit a phone, and can be read in the dark', async () => {

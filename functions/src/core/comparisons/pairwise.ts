@@ -8,7 +8,7 @@ import { toDefinition } from '../metrics/entry.js';
 import { defineMetric } from '../metrics/metric.js';
 import { type ScoreJob, scoreJobs } from '../metrics/scoring.js';
 import type { RunRow } from '../runs/run.js';
-import { formatInterval, formatShare } from '../scores/format.js';
+import { formatInterval, formatPercent } from '../scores/format.js';
 import { signTestP, Z_95 } from '../stats/distributions.js';
 import { intervalSchema } from '../stats/intervals.js';
 import { fractionOf } from '../support/hash.js';
@@ -108,10 +108,12 @@ export function winRateOf(
   const [low = 0, high = 1] = [-half, half].map((off) =>
     Math.min(1, Math.max(0, (1 + (wins - losses) / size + off) / 2)),
   );
+  // With few wins and losses the exact test is the stricter, and the interval must not say more than it does.
   const isClear = signTestP(wins, losses) < 0.05 && (low > 0.5 || high < 0.5);
+  const held = isClear ? [winRate] : [winRate, 0.5];
   return {
     winRate,
-    interval: [Math.min(low, winRate), Math.max(high, winRate)],
+    interval: [Math.min(low, ...held), Math.max(high, ...held)],
     verdict: isClear ? (wins > losses ? 'better' : 'worse') : 'unclear',
   };
 }
@@ -226,7 +228,7 @@ export async function judgePairs(question: PairwiseQuestion, judging: Judging): 
   const summary =
     rate.winRate === null
       ? 'No pair was judged.'
-      : `${lead}: the candidate's win rate is ${formatShare(rate.winRate)} (95% interval ${formatInterval(rate.interval, formatShare)}). It won ${counts.candidate}, lost ${counts.baseline} and tied ${judged - counts.candidate - counts.baseline}.`;
+      : `${lead}: the candidate's win rate is ${formatPercent(rate.winRate)} (95% interval ${formatInterval(rate.interval, formatPercent)}). It won ${counts.candidate}, lost ${counts.baseline} and tied ${judged - counts.candidate - counts.baseline}.`;
   return {
     criterion,
     pairs: found.ids.length,

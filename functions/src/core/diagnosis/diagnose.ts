@@ -1,5 +1,5 @@
 // Says how two sets of cases differ, and what goes with that. It reads nothing and asks no model.
-import { formatInterval } from '../scores/format.js';
+import { formatInterval, formatPercent } from '../scores/format.js';
 import { sum } from '../stats/intervals.js';
 import { plural } from '../support/text.js';
 import { MIN_SHARE } from './causes.js';
@@ -15,7 +15,7 @@ import {
 import type { Diagnosis, Finding, SideName } from './diagnosis.js';
 import { groupFailures, MAX_FAILURES } from './failures.js';
 import { explain, type Explanation } from './findings.js';
-import { formatPercent, type Outcome, WORDS } from './outcome.js';
+import { type Outcome, WORDS } from './outcome.js';
 import { roughly } from './wording.js';
 
 export interface Question {

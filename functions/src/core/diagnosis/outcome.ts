@@ -1,5 +1,5 @@
 // What is being diagnosed, and the words for its values.
-import { formatDollars, formatNumber } from '../scores/format.js';
+import { formatDollars, formatNumber, formatPercent } from '../scores/format.js';
 
 export interface Outcome {
   /** As the user named it. */
@@ -15,14 +15,6 @@ export const OWN_OUTCOMES: Record<string, Outcome['kind']> = {
   latency: 'latency',
   cost: 'cost',
 };
-
-/** Only all and none show as 100% and 0%. */
-export function formatPercent(share: number): string {
-  const size = Math.abs(share);
-  if (size > 1e-9 && size < 0.001) return 'under 0.1%';
-  if (size > 0.999 && size < 1 - 1e-9) return 'over 99.9%';
-  return `${Number((100 * share).toFixed(size < 0.1 || size > 0.99 ? 1 : 0))}%`;
-}
 
 export function formatMs(ms: number): string {
   return `${(Math.abs(ms) < 10 ? Number(ms.toFixed(1)) : Math.round(ms)).toLocaleString('en-US')} ms`;

@@ -1,9 +1,10 @@
 // The sentences of a diagnosis. They tell of the baseline first and the candidate second, whichever did worse.
+import { formatPercent } from '../scores/format.js';
 import { plural } from '../support/text.js';
 import type { BySide } from './cohorts.js';
 import type { Holders } from './contrast.js';
 import type { Change } from './diagnosis.js';
-import { formatPercent, type Outcome, WORDS } from './outcome.js';
+import { type Outcome, WORDS } from './outcome.js';
 import type { Part, PartTotals } from './parts.js';
 import { isNamedAfterModel, isOfStep, type Sign } from './signs.js';
 

@@ -1,6 +1,6 @@
 // What people would have said of all cases, from a metric's scores on all and their own on a random few.
 import { z } from 'zod';
-import { formatInterval, formatNumber, formatShare } from '../scores/format.js';
+import { formatInterval, formatNumber, formatPercent } from '../scores/format.js';
 import type { Score, ScoreValue } from '../scores/score.js';
 import { spearman } from '../stats/association.js';
 import type { ClusteredMean } from '../stats/clustered.js';
@@ -106,7 +106,7 @@ function judgeTrust(
         : `Not known: all ${plural(labels, noun)} of ${metric} are the same number.`;
     return { trust: 'unknown', text };
   }
-  const format = scale === 'share' ? formatShare : formatNumber;
+  const format = scale === 'share' ? formatPercent : formatNumber;
   const say = (value: number): string =>
     scale === 'number'
       ? `give a mean of ${format(value)}`

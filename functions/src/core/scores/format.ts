@@ -46,6 +46,14 @@ export function formatShare(share: number): string {
   return `${Math.floor(share * 1000 + 1e-9) / 10}%`;
 }
 
+/** For a sentence. Only all and none show as 100% and 0%. */
+export function formatPercent(share: number): string {
+  const size = Math.abs(share);
+  if (size > 1e-9 && size < 0.001) return 'under 0.1%';
+  if (size > 0.999 && size < 1 - 1e-9) return 'over 99.9%';
+  return `${Number((100 * share).toFixed(size < 0.1 || size > 0.99 ? 1 : 0))}%`;
+}
+
 export function formatP(p: number | null): string {
   return p !== null && p < 0.001 ? '<0.001' : formatNumber(p);
 }

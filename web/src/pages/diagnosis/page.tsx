@@ -89,7 +89,7 @@ export function DiagnosisPage(): ReactNode {
       {isAsked ? (
         <Loaded query={query}>{(diagnosis) => <Answer diagnosis={diagnosis} />}</Loaded>
       ) : (
-        <Empty title={metric === undefined ? 'Choose what changed' : 'Choose the other release too'}>
+        <Empty title={metric === undefined ? 'Choose a metric' : 'Choose the other release too'}>
           <p>With no releases and no time, Tracegrade finds when the change began.</p>
         </Empty>
       )}

@@ -19,7 +19,7 @@ function OfRuns({ baseline, candidate }: { baseline: string; candidate: string }
   return (
     <div className="grid narrow">
       <SelectField
-        label="What changed"
+        label="Metric"
         none="Choose…"
         hint={
           <Link to="/compare" search={{ baseline, candidate }}>
@@ -48,7 +48,7 @@ function OfProduction(): ReactNode {
     <>
       <div className="grid diagnosis-question">
         <SelectField
-          label="What changed"
+          label="Metric"
           none="Choose…"
           value={metric}
           options={[...scores.map((each) => each.metric), ...OWN]}

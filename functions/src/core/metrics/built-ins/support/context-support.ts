@@ -7,17 +7,18 @@ import { defineMetric, type Verdict } from '../../metric.js';
 import { checkNumbers, knownNumbers } from './numbers.js';
 import { sentencesIn, textsIn, type Token, tokensOf } from './tokens.js';
 
-/** Chosen on 62 answers of the MTRAG benchmark. `npm run bench -- context-support` measures it. */
-const PASS = 0.4;
+/** Chosen on 62 answers of the MTRAG benchmark. docs/context-support.md has the figures. */
+const PASS = 0.35;
 /** What an output with a wrong number gets at most. */
-const WITH_WRONG_NUMBER = 0.35;
+const WITH_WRONG_NUMBER = 0.3;
 const MAX_SHOWN = 15;
 
 /** To say that the sources have no answer claims nothing of the world. What follows a "but" may. */
 const NOT_KNOWING =
   /^(?:(?:i['’]m |i am )?sorry|i apologi[sz]e|unfortunately|however|although|while)?[,.]? ?(?:but )?(?:(?:i|we) (?:do not|don['’]t|cannot|can['’]t|could not|couldn['’]t|am unable to|am not able to) (?:have|know|find|provide|answer|say|tell)|(?:the |this |these )?(?:provided |given |available )?(?:documents?|text|context|passages?|sources?|information)(?: provided| given)? (?:does not|doesn['’]t|do not|don['’]t) |there is no (?:specific )?(?:information|mention)).*?(?:[,;:] |$)/i;
 
-const contentOf = (tokens: Token[]): string[] => tokens.flatMap(({ kind, key }) => (kind === 'filler' ? [] : key));
+const contentOf = (tokens: Token[]): string[] =>
+  tokens.flatMap(({ kind, key }) => (kind === 'filler' ? [] : key));
 
 interface Counts {
   words: number;
@@ -68,12 +69,20 @@ function check(output: string, sourceText: string, saidText: string): Verdict {
   const count = createCounter(sources);
   const counted = sentences.map((each) => ({ ...each, counts: count(contentOf(each.tokens)) }));
   const total = (field: keyof Counts): number => counted.reduce((sum, { counts }) => sum + counts[field], 0);
-  const counts = { words: total('words'), wordsFound: total('wordsFound'), pairs: total('pairs'), pairsFound: total('pairsFound') };
+  const counts = {
+    words: total('words'),
+    wordsFound: total('wordsFound'),
+    pairs: total('pairs'),
+    pairsFound: total('pairsFound'),
+  };
   const known = knownNumbers(sources, said);
-  const used = new Set(sentences.flatMap(({ tokens }) => tokens.flatMap(({ kind, key }) => (kind === 'number' ? key : []))));
+  const used = new Set(
+    sentences.flatMap(({ tokens }) => tokens.flatMap(({ kind, key }) => (kind === 'number' ? key : []))),
+  );
   const numbers = sentences.flatMap(({ claim, tokens }) => checkNumbers(claim, tokens, known, used));
   const words = new Set([...sources, ...said].map(({ text }) => text.toLowerCase()));
-  const shown = (texts: string[]): string[] => [...new Set(texts)].slice(0, MAX_SHOWN).map((text) => cap(text, 240));
+  const shown = (texts: string[]): string[] =>
+    [...new Set(texts)].slice(0, MAX_SHOWN).map((text) => cap(text, 240));
   const details = {
     sentences: shown(counted.filter((each) => shareOf(each.counts) < PASS).map(({ text }) => text)),
     numbers: shown(numbers.map(({ text }) => text)),
@@ -82,7 +91,8 @@ function check(output: string, sourceText: string, saidText: string): Verdict {
 
   const share = shareOf(counts);
   const value = numbers.some(({ isGrave }) => isGrave) ? Math.min(share, WITH_WRONG_NUMBER) : share;
-  const list = (label: string, items: string[]): string => (items.length > 0 ? ` ${label}: ${items.join(', ')}.` : '');
+  const list = (label: string, items: string[]): string =>
+    items.length > 0 ? ` ${label}: ${items.join(', ')}.` : '';
   const found =
     sources.length === 0
       ? 'The context is empty, so nothing bears the output out.'
@@ -92,14 +102,17 @@ function check(output: string, sourceText: string, saidText: string): Verdict {
     list('Numbers that they do not bear out', details.numbers),
     value < share ? ` That alone fails the output, so its ${share.toFixed(2)} is lowered.` : '',
     list('Names that they lack', details.names),
-    details.sentences[0] === undefined ? '' : ` Not borne out: “${details.sentences.slice(0, 3).join('” “')}”`,
+    details.sentences[0] === undefined
+      ? ''
+      : ` Not borne out: “${details.sentences.slice(0, 3).join('” “')}”`,
   ];
   return { value, reason: reason.join(''), details };
 }
 
 export const contextSupport = defineMetric({
   name: 'context_support',
-  description: "How much of the output the context and the tools' results bear out, by their words. A number that they lack fails it.",
+  description:
+    "How much of the output the context and the tools' results bear out, by their words. A number that they lack fails it.",
   version: '1',
   range: [0, 1],
   pass: { min: PASS },
@@ -108,7 +121,11 @@ export const contextSupport = defineMetric({
     output: { description: 'What the app answered', aliases: ['answer'] },
     context: { description: 'The passages that the app retrieved', optional: true },
     toolCalls: { description: 'The tool calls, whose results count as passages', optional: true },
-    input: { description: 'What the app was asked. Its numbers and names are not made up', aliases: ['question'], optional: true },
+    input: {
+      description: 'What the app was asked. Its numbers and names are not made up',
+      aliases: ['question'],
+      optional: true,
+    },
     history: { description: 'The earlier turns, which count as the input does', optional: true },
   },
   score(fields: Record<string | symbol, unknown>) {
@@ -118,7 +135,9 @@ export const contextSupport = defineMetric({
     const sources = textsIn([context, results], true);
     if (results.length === 0 && (context === undefined || (sources.length === 0 && fields[NEVER_SEARCHED]))) {
       const why = own(absent, 'context');
-      return { skipped: `The case has no context and no result of a tool.${typeof why === 'string' ? ` ${why}` : ''}` };
+      return {
+        skipped: `The case has no context and no result of a tool.${typeof why === 'string' ? ` ${why}` : ''}`,
+      };
     }
     const text = textsIn(output).join('\n');
     if (!text.trim()) return { value: 0, reason: 'The output is empty.' };
