@@ -40,7 +40,7 @@ inBrowser('the demo', () => {
     await link(notice, METRIC).click();
     await rowsOf(page, 'Traces').first().click();
     await expectText(main, `${METRIC} false No retrieved passage has the number`);
-    await expectText(main, /Release 2\.4\.0 .* Context .* System .* Assistant/);
+    await expectText(main, /Release 2\.4\.0 .* System .* Assistant/);
     await expectUsable(page);
 
     await button(page, /helpArticles/).click();

@@ -136,7 +136,7 @@ function isRelease({ type, name }: Pick<Sign, 'type' | 'name'>): boolean {
 }
 
 function canCompare({ sides }: Contrast): boolean {
-  return sides[0].weight + sides[1].weight >= MIN_SIDE;
+  return sides[0].weight + sides[1].weight >= MIN_SIDE / 2;
 }
 
 /** What is surely more common on the candidate, among the cases that have no cause. Each step or dimension comes once. */

@@ -12,7 +12,16 @@ import { describeBounds, formatPercent } from '../../lib/format.js';
 const FRESH_MS = 15 * 60_000;
 
 /** What people would have said of the range's cases. All the cards of a flow share one request. */
-export function Corrected({ metric, ...range }: { metric: string; flow: string; from: string }): ReactNode {
+export function Corrected({
+  metric,
+  isBoolean,
+  ...range
+}: {
+  metric: string;
+  isBoolean: boolean;
+  flow: string;
+  from: string;
+}): ReactNode {
   const { data } = useApi(
     'GET /api/v1/reviews/corrected',
     { query: range },
@@ -26,7 +35,7 @@ export function Corrected({ metric, ...range }: { metric: string; flow: string; 
     <div className="stack tight">
       <p className="row tight">
         <Link to="/review" search={{ ...range, metric, tab: 'agreement' }} className="label">
-          People would say
+          {scale === 'share' && !isBoolean ? 'People would pass' : 'People would say'}
         </Link>
         <strong>{format(corrected.mean)}</strong>
         <span className="muted small">{describeBounds(corrected.interval, format)}</span>

@@ -99,7 +99,14 @@ export function MetricCard({
           </div>
         )}
       </div>
-      {!total.source && <Corrected metric={total.metric} flow={flow} from={toIso(timeline.from)} />}
+      {!total.source && (
+        <Corrected
+          metric={total.metric}
+          isBoolean={total.kind === 'boolean'}
+          flow={flow}
+          from={toIso(timeline.from)}
+        />
+      )}
       {total.categories ? (
         <CategoryShares figures={total} />
       ) : (
