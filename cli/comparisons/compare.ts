@@ -1,6 +1,6 @@
 import { toMarkdown } from '../../functions/src/core/comparisons/ci-reports.js';
 import { compareRuns } from '../../functions/src/core/comparisons/compare.js';
-import type { Pairwise } from '../../functions/src/core/comparisons/pairwise.js';
+import type { Pairwise } from '../../functions/src/core/comparisons/pairwise/judge.js';
 import { createCatalogue } from '../../functions/src/core/metrics/catalogue.js';
 import type { Results } from '../../functions/src/core/runs/results-file.js';
 import { withoutAlias } from '../../functions/src/core/scores/keys.js';

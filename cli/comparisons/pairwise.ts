@@ -1,11 +1,10 @@
 import {
   DEFAULT_CRITERION,
-  findPairs,
-  firstOfEach,
   judgePairs,
   pairJobs,
   type Pairwise,
-} from '../../functions/src/core/comparisons/pairwise.js';
+} from '../../functions/src/core/comparisons/pairwise/judge.js';
+import { findPairs, firstOfEach } from '../../functions/src/core/comparisons/pairwise/pairs.js';
 import { assertJudgeable, estimateJudging } from '../../functions/src/core/metrics/estimate.js';
 import type { RunRow } from '../../functions/src/core/runs/run.js';
 import { InputError } from '../../functions/src/core/support/errors.js';

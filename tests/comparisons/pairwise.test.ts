@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
-import { findPairs, outcomeOf, winRateOf } from '../../functions/src/core/comparisons/pairwise.js';
+import { outcomeOf } from '../../functions/src/core/comparisons/pairwise/judge.js';
+import { findPairs } from '../../functions/src/core/comparisons/pairwise/pairs.js';
+import { winRateOf } from '../../functions/src/core/comparisons/pairwise/win-rate.js';
 import { seeded } from '../scores/support.js';
 
 test('a win needs both orders, and anything else is a tie', () => {

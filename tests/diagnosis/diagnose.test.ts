@@ -104,7 +104,10 @@ describe('who is asking', () => {
   test('more cases of a hard group are a mix, although a step is then empty more often too', () => {
     const shape = (made, side, random) => {
       made.chance = 0.92;
-      if (random() < (acme(made, side ? 0.6 : 0.15) ? 0.7 : 0.03)) (empty(made), (made.chance = 0.25));
+      if (random() < (acme(made, side ? 0.6 : 0.15) ? 0.7 : 0.03)) {
+        empty(made);
+        made.chance = 0.25;
+      }
     };
     const answer = diagnoseWorld({ seed: 6, shape });
     expect(namesOf(answer)).toEqual([['mix', 'tenant', 'acme']]);

@@ -25,10 +25,10 @@ export async function setup() {
 /** A virtual environment with these packages, given as `uv pip install` takes them. Gives the folder of its programs. */
 export async function installPython(name: string, packages: string[]) {
   mkdirSync(INSTALLS, { recursive: true });
-  const [uv, folder] = [UV, join(INSTALLS, name)];
+  const folder = join(INSTALLS, name);
   const env = { ...process.env, UV_PYTHON_DOWNLOADS: 'never' };
-  await exec(uv, ['venv', '--allow-existing', folder], { env });
-  await exec(uv, ['pip', 'install', '--compile-bytecode', '--python', folder, ...packages], { env });
+  await exec(UV, ['venv', '--allow-existing', folder], { env });
+  await exec(UV, ['pip', 'install', '--compile-bytecode', '--python', folder, ...packages], { env });
   return join(folder, 'bin');
 }
 
@@ -45,10 +45,10 @@ function copyOf(folder: string) {
 /** Each installs what an app pins, and gives the command that runs it. */
 const INSTALLERS = {
   async '.py'(file) {
-    const [uv, script] = [UV, join(copyOf('python'), file)];
+    const script = join(copyOf('python'), file);
     const env = { ...process.env, UV_PYTHON_DOWNLOADS: 'never' };
-    await exec(uv, ['sync', '--script', script], { env });
-    return [(await exec(uv, ['python', 'find', '--script', script], { env })).stdout.trim(), script];
+    await exec(UV, ['sync', '--script', script], { env });
+    return [(await exec(UV, ['python', 'find', '--script', script], { env })).stdout.trim(), script];
   },
   async '.js'(file) {
     const cwd = copyOf('node');

@@ -121,7 +121,7 @@ describe("a run's labels", () => {
   const drawn = (judge, count = 100) => {
     const draw = judged(seeded(11), 0.6, judge);
     return rowsOf(
-      Array.from({ length: 1000 }, (_, at) => draw()).map(([label, value], at) => [
+      Array.from({ length: 1000 }, draw).map(([label, value], at) => [
         value === 1,
         at < count ? label === 1 : undefined,
       ]),

@@ -4,15 +4,15 @@ import type { Labelled } from '../reviews/labelled.js';
 import type { Logs } from '../runs/logged.js';
 import type { Run } from '../runs/run.js';
 import type { Aggregate } from '../scores/aggregate.js';
-import { formatInterval, formatNumber, formatP, formatShare, formatSigned } from '../scores/format.js';
+import { formatInterval, formatNumber, formatShare } from '../scores/format.js';
 import { belongsTo, findByMetric } from '../scores/keys.js';
 import { countScores } from '../scores/tally.js';
 import { MIN_COVERAGE } from '../scores/unscored.js';
 import { ROUNDING } from '../stats/intervals.js';
 import { InputError } from '../support/errors.js';
 import { plural, suggest } from '../support/text.js';
-import { versionsDiffer } from './compare-metric.js';
-import type { Comparison, MetricComparison } from './comparison.js';
+import { checkBaseline, checkMargin } from './baseline-gates.js';
+import type { Comparison } from './comparison.js';
 import { findLogged, type LoggedValue } from './logged-limit.js';
 
 export interface Limit {
@@ -86,7 +86,7 @@ function checkCost(gates: Gates, perRow: Aggregate | undefined, comparison?: Com
       ? {
           gate: 'baseline',
           metric: COST,
-          ...judge(comparison.cost, margin, comparison.cost.baselineMean ?? 1),
+          ...checkMargin(comparison.cost, margin, comparison.cost.baselineMean ?? 1),
         }
       : unpriced('baseline', 'the baseline'),
   );
@@ -205,63 +205,5 @@ function checkCoverage(aggregate: Aggregate, minimum: number): GateResult {
     metric,
     passed: coverage >= minimum,
     message: `${scored} of ${plural(countScores(aggregate), 'row')} scored (${formatShare(coverage)}${gaps.join('')}); ${formatShare(minimum)} needed`,
-  };
-}
-
-function checkBaseline(gates: Gates, { metrics }: Comparison): GateResult[] {
-  const results = metrics.flatMap((compared): GateResult[] => {
-    const { metric, on } = compared;
-    const own = findByMetric(gates.margins, metric);
-    // A new, dropped or categorical metric holds nothing up, unless a margin asks about it by name.
-    if (on === null && !own) return [];
-    return [{ gate: 'baseline', metric, ...judge(compared, own?.value ?? gates.margin) }];
-  });
-  if (results.length > 0) return results;
-  return [{ gate: 'baseline', passed: false, message: 'no metric could be compared with the baseline' }];
-}
-
-/** `step` is how much a row may be taken to differ where none was seen to. */
-function judge(
-  compared: MetricComparison,
-  margin?: number,
-  step = 1,
-): Pick<GateResult, 'passed' | 'message'> {
-  const { pairs, difference, interval, verdict, direction, baseline, candidate } = compared;
-  if (difference === null) return { passed: false, message: `not compared. ${compared.warnings.join(' ')}` };
-  const possible = Math.min(baseline?.observations ?? 0, candidate?.observations ?? 0);
-  if (pairs < possible / 2) {
-    return {
-      passed: false,
-      message: `only ${pairs} of ${plural(possible, 'scored row')} pair with the baseline`,
-    };
-  }
-  const change = `${formatSigned(difference)} on ${plural(pairs, 'pair')}`;
-  if (margin === undefined) {
-    const finding = verdict === 'unclear' ? 'not shown to differ from' : `${verdict} than`;
-    return {
-      passed: verdict !== 'worse',
-      message: `${finding} the baseline: ${change}, adjusted p ${formatP(compared.adjustedP)}`,
-    };
-  }
-  if (baseline && candidate && versionsDiffer(baseline, candidate)) {
-    return {
-      passed: false,
-      message: 'the metric has changed, so a margin cannot be shown. Score the baseline again',
-    };
-  }
-  if (!interval)
-    return { passed: false, message: `one pair cannot show that it is within ${margin} of the baseline` };
-  // When every pair moved alike the interval has no width, yet 3 in n unseen rows could still differ.
-  const unseen = interval[0] === interval[1] ? (3 * step) / pairs : 0;
-  const [low, high] = [interval[0] - unseen, interval[1] + unseen];
-  const [leastLoss, mostLoss] = direction === 'higher' ? [-high, -low] : [low, high];
-  const passed = mostLoss <= margin;
-  const failure =
-    leastLoss > margin
-      ? 'worse than the baseline by more than'
-      : 'too few rows to rule out a loss of more than';
-  return {
-    passed,
-    message: `${passed ? 'no worse than the baseline by more than' : failure} ${margin}: ${change}, 95% interval ${formatInterval([low, high], formatSigned)}`,
   };
 }

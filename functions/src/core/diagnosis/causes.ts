@@ -69,7 +69,10 @@ function testFamily(scope: Scope, family: Contrast[], factor: number): Cause[] {
     secondAmong('goesWith'),
     secondAmong('grew', family.some(({ sign }) => isOfStep(sign)) ? STEP_FACTOR : 1),
   ];
-  const verdictOf = ({ sign, sides }: Contrast, { goesWith, grew, worsened }: Evidence) => {
+  const verdictOf = (
+    { sign, sides }: Contrast,
+    { goesWith, grew, worsened }: Evidence,
+  ): Pick<Cause, 'grew' | 'worsened'> | undefined => {
     const fell = mayWorsen(sign) && sides[1].mean > sides[0].mean ? worsened : 0;
     const passes =
       (goesWith >= first && Math.max(grew, fell) >= changed) || (grew >= first && goesWith >= harmful);

@@ -1,14 +1,15 @@
 // Turns what accounts for a difference into findings.
-import { groupBy } from '../support/collections.js';
 import { apportion, type Cause, findCauses, MIN_SHARE } from './causes.js';
 import { MIN_SIDE } from './change-point.js';
-import { allRows, type BySide, type Cohorts, differenceOf } from './cohorts.js';
-import { type Contrast, createScope, type Scope, weighEvidence } from './contrast.js';
+import { allRows, type Cohorts, differenceOf } from './cohorts.js';
+import type { Contrast, Scope } from './contrast.js';
 import type { Change, Finding } from './diagnosis.js';
 import { findExamples } from './examples.js';
 import type { Outcome } from './outcome.js';
+import { describeOtherChanges, type OtherChange } from './other-changes.js';
 import { findParts } from './parts.js';
-import { findSigns, isOfStep, markRows, type Sign, SIGN_TYPES } from './signs.js';
+import { findSigns, isOfStep, isRelease, markRows, type Sign, SIGN_TYPES } from './signs.js';
+import { turn, type Turned } from './turned.js';
 import {
   mostCommon,
   nameOf,
@@ -17,42 +18,11 @@ import {
   sayPart,
   sayShare,
   sayWorsened,
-  type Shown,
+  type PerCase,
 } from './wording.js';
-
-/** The cases, turned so that side 1 did worse and a larger value is worse. One search then serves a fall and a rise. */
-interface Turned {
-  outcome: Outcome;
-  all: Scope;
-  /** Puts the baseline's first again. */
-  inOrder: <T>(sides: BySide<T>) => BySide<T>;
-  show: (contrast: Contrast) => Shown;
-}
 
 /** A finding before it is known what share of the difference it is. */
 export type Draft = Omit<Finding, 'explains'> & { effect: number; isUntested?: boolean };
-
-function turn(given: Cohorts, outcome: Outcome, difference: number): Turned {
-  const sign = outcome.direction === 'higher' ? -1 : 1;
-  const isSwapped = sign * difference < 0;
-  const cohorts = {
-    ...given,
-    value: given.value.map((value) => sign * value),
-    side: given.side.map((side) => (isSwapped ? 1 - side : side)),
-  };
-  const inOrder: Turned['inOrder'] = ([a, b]) => (isSwapped ? [b, a] : [a, b]);
-  const unturned = (side: Contrast['sides'][0]): Shown[0] => ({
-    ...side,
-    mean: sign * side.mean + 0,
-    rest: sign * side.rest + 0,
-  });
-  return {
-    outcome,
-    all: createScope(cohorts, allRows(cohorts)),
-    inOrder,
-    show: ({ sides }) => inOrder([unturned(sides[0]), unturned(sides[1])]),
-  };
-}
 
 function examplesOf(
   { cohorts, rows }: Scope,
@@ -109,7 +79,7 @@ function draftsOf(
 function draftsOfParts({ outcome, inOrder }: Turned, { cohorts, rows }: Scope, least: number): Draft[] {
   return findParts(cohorts, rows, outcome.kind === 'cost' ? 'cost' : 'ms', least).map((part) => {
     const { totals, sides, amounts } = part;
-    const perCase = (side: 0 | 1) => ({ ...totals[side], cases: sides[side].count });
+    const perCase = (side: 0 | 1): PerCase => ({ ...totals[side], cases: sides[side].count });
     const name = mostCommon(totals[1].names) || (cohorts.cases[0]?.flow ?? '');
     return {
       kind: 'step',
@@ -125,41 +95,6 @@ function draftsOfParts({ outcome, inOrder }: Turned, { cohorts, rows }: Scope, l
       }),
     };
   });
-}
-
-const NONE_TO_COMPARE = 'Too few cases differ in this to show whether it matters.';
-const MAX_OTHER_CHANGES = 5;
-const NOTABLE_GROWTH = 0.2;
-
-function isRelease({ type, name }: Pick<Sign, 'type' | 'name'>): boolean {
-  return type === 'setting' && name === 'release';
-}
-
-function canCompare({ sides }: Contrast): boolean {
-  return sides[0].weight + sides[1].weight >= MIN_SIDE / 2;
-}
-
-/** What is surely more common on the candidate, among the cases that have no cause. Each step or dimension comes once. */
-function findOtherChanges({ all, show }: Turned, rest: Scope, signs: Sign[]): Contrast[] {
-  const growthOf = (contrast: Contrast): number => show(contrast)[1].share - show(contrast)[0].share;
-  const grown = signs
-    .filter(
-      ({ type, name, isOthers }) =>
-        type !== 'size' && !isRelease({ type, name }) && !(type === 'group' && isOthers),
-    )
-    .map((sign) => rest.contrast(sign))
-    .filter(
-      (contrast) => Math.min(growthOf(contrast), growthOf(all.contrast(contrast.sign))) >= NOTABLE_GROWTH,
-    )
-    .sort(
-      (a, b) =>
-        SIGN_TYPES.indexOf(a.sign.type) - SIGN_TYPES.indexOf(b.sign.type) || growthOf(b) - growthOf(a),
-    );
-  return [...groupBy(grown, ({ sign }) => sign.name).values()]
-    .flatMap((own) => own.find(({ sign }) => sign.type === 'ran') ?? own[0] ?? [])
-    .slice(0, 2 * MAX_OTHER_CHANGES)
-    .filter((contrast) => Math.abs(weighEvidence(rest, contrast).grew) >= 4)
-    .slice(0, MAX_OTHER_CHANGES);
 }
 
 /** A step that now fails or is empty in nearly every case leaves none to compare with. It is broken all the same. */
@@ -180,7 +115,7 @@ export interface Explanation {
   /** The cases that have no cause surely differ too. */
   isRestClear: boolean;
   withSteps: boolean;
-  otherChanges: (Change & { isUntested: boolean })[];
+  otherChanges: OtherChange[];
 }
 
 export function explain(
@@ -221,24 +156,7 @@ export function explain(
     });
   }
 
-  const blamed = new Set(drafts.map(({ name }) => name));
-  const others =
-    isClear && rest.totals.every(({ count }) => count >= MIN_SIDE)
-      ? findOtherChanges(turned, rest, signs)
-      : [];
-  const otherChanges = others
-    .filter(({ sign }) => !blamed.has(sign.name))
-    .map((contrast) => {
-      const { sign } = contrast;
-      const isUntested = !canCompare(contrast);
-      const gap = isUntested ? NONE_TO_COMPARE : sayGap(outcome, sign, show(all.contrast(sign)));
-      const text = sentences(sayShare(sign, show(all.contrast(sign))), gap);
-      return {
-        kind: isOfStep(sign) ? ('step' as const) : ('group' as const),
-        ...nameOf(sign),
-        text,
-        isUntested,
-      };
-    });
+  const unblamed = signs.filter((sign) => drafts.every(({ name }) => name !== sign.name));
+  const otherChanges = isClear ? describeOtherChanges(turned, rest, unblamed) : [];
   return { drafts, whole, isRestClear, withSteps: options.withSteps, otherChanges };
 }

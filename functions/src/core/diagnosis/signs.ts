@@ -48,6 +48,10 @@ export function isOfStep({ type }: Sign): boolean {
   return type !== 'group' && type !== 'setting';
 }
 
+export function isRelease({ type, name }: Pick<Sign, 'type' | 'name'>): boolean {
+  return type === 'setting' && name === 'release';
+}
+
 /** Many frameworks name the step of a model call after its model. */
 export function isNamedAfterModel({ name, model }: Pick<StepSummary, 'name' | 'model'>): boolean {
   return model !== undefined && name.includes(model);
@@ -169,7 +173,10 @@ export function findSigns(cohorts: Cohorts, { withSteps }: { withSteps: boolean 
   for (const { dimensions } of cohorts.cases) for (const name in dimensions) names.add(name);
   const dimensionOf = (name: string) => (each: DiagnosedCase) =>
     each.dimensions && Object.hasOwn(each.dimensions, name) ? each.dimensions[name] : undefined;
-  const fields = (type: SignType, ...wanted: ('flow' | 'userId' | 'label' | 'release' | 'model')[]) =>
+  const fields = (
+    type: SignType,
+    ...wanted: ('flow' | 'userId' | 'label' | 'release' | 'model')[]
+  ): { type: SignType; name: string; grouping: Grouping }[] =>
     wanted.flatMap((name) =>
       names.has(name) ? [] : { type, name, grouping: groupingBy(cohorts, (each) => each[name]) },
     );

@@ -103,7 +103,7 @@ export function mostCommon(counts: Map<string, number>): string | undefined {
   return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0];
 }
 
-type PerCase = PartTotals & { cases: number };
+export type PerCase = PartTotals & { cases: number };
 
 export function sayPart(outcome: Outcome, { isModelCalls }: Part, [before, after]: BySide<PerCase>): string {
   const { format } = WORDS[outcome.kind];

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import {
   DEFAULT_CRITERION,
-  findPairs,
   judgePairs,
   pairJobs,
   pairwiseSchema,
-} from '../../core/comparisons/pairwise.js';
+} from '../../core/comparisons/pairwise/judge.js';
+import { findPairs } from '../../core/comparisons/pairwise/pairs.js';
 import { assertJudgeable } from '../../core/metrics/estimate.js';
 import { route } from '../../platform/http/route.js';
 import { judgingForRun } from '../budget/ledger.js';

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { Pairwise as Answer } from '../../../../functions/src/core/comparisons/pairwise.js';
+import type { Pairwise as Answer } from '../../../../functions/src/core/comparisons/pairwise/judge.js';
 import { client } from '../../api/client.js';
 import { useTask } from '../../api/hooks.js';
 import { Badge, Failure, Notice, Spinner, type Tone, Warnings } from '../../components/feedback.js';

@@ -1,19 +1,19 @@
 // Asks a judge which of two runs' outputs is the better, where there is no reference to hold each against.
 import { z } from 'zod';
-import type { Judging } from '../judges/judging.js';
-import { reasonSchema } from '../judges/prompts/scale.js';
-import type { ModelConfig } from '../judges/providers/config.js';
-import { type CatalogueMetric, createCatalogue } from '../metrics/catalogue.js';
-import { toDefinition } from '../metrics/entry.js';
-import { defineMetric } from '../metrics/metric.js';
-import { type ScoreJob, scoreJobs } from '../metrics/scoring.js';
-import type { RunRow } from '../runs/run.js';
-import { formatInterval, formatPercent } from '../scores/format.js';
-import { signTestP, Z_95 } from '../stats/distributions.js';
-import { intervalSchema } from '../stats/intervals.js';
-import { fractionOf } from '../support/hash.js';
-import { canonicalJson } from '../support/json.js';
-import { plural } from '../support/text.js';
+import type { Judging } from '../../judges/judging.js';
+import { reasonSchema } from '../../judges/prompts/scale.js';
+import type { ModelConfig } from '../../judges/providers/config.js';
+import { type CatalogueMetric, createCatalogue } from '../../metrics/catalogue.js';
+import { toDefinition } from '../../metrics/entry.js';
+import { defineMetric } from '../../metrics/metric.js';
+import { type ScoreJob, scoreJobs } from '../../metrics/scoring.js';
+import type { RunRow } from '../../runs/run.js';
+import { formatInterval, formatPercent } from '../../scores/format.js';
+import { intervalSchema } from '../../stats/intervals.js';
+import { canonicalJson } from '../../support/json.js';
+import { plural } from '../../support/text.js';
+import type { findPairs } from './pairs.js';
+import { winRateOf } from './win-rate.js';
 
 export const DEFAULT_CRITERION =
   'The better answer does what the input asks, exactly and correctly. Where both do, it is the more helpful one.';
@@ -93,73 +93,6 @@ export function outcomeOf(first: 'a' | 'b' | 'tie', second: 'a' | 'b' | 'tie'): 
     : first === 'a' && second === 'b'
       ? 'baseline'
       : 'flipped';
-}
-
-/** The interval is Agresti and Min's for paired shares, which keeps a width where all pairs go one way. */
-export function winRateOf(
-  wins: number,
-  losses: number,
-  pairs: number,
-): Pick<Pairwise, 'winRate' | 'interval' | 'verdict'> {
-  if (pairs === 0) return { winRate: null, interval: null, verdict: 'unclear' };
-  const winRate = (1 + (wins - losses) / pairs) / 2;
-  const size = pairs + 2;
-  const half = (Z_95 * Math.sqrt(wins + losses + 1 - (wins - losses) ** 2 / size)) / size;
-  const [low = 0, high = 1] = [-half, half].map((off) =>
-    Math.min(1, Math.max(0, (1 + (wins - losses) / size + off) / 2)),
-  );
-  // With few wins and losses the exact test is the stricter, and the interval must not say more than it does.
-  const isClear = signTestP(wins, losses) < 0.05 && (low > 0.5 || high < 0.5);
-  const held = isClear ? [winRate] : [winRate, 0.5];
-  return {
-    winRate,
-    interval: [Math.min(low, ...held), Math.max(high, ...held)],
-    verdict: isClear ? (wins > losses ? 'better' : 'worse') : 'unclear',
-  };
-}
-
-/** The first of these are a random sample of all, and the same one each time. */
-function inRandomOrder(ids: string[]): string[] {
-  return ids
-    .map((id) => ({ id, order: fractionOf(`pair:${id}`) }))
-    .sort((a, b) => a.order - b.order)
-    .map(({ id }) => id);
-}
-
-type Paired = Pick<RunRow, 'id' | 'input' | 'output'>;
-
-/** The ids of the rows that have an output in both runs and the same input, and what to say of the rest. */
-export function findPairs(
-  baseline: readonly Paired[],
-  candidate: readonly Paired[],
-): { ids: string[]; warnings: string[] } {
-  const [before, after] = [firstOfEach(baseline), firstOfEach(candidate)];
-  const shared = [...after.keys()].filter((id) => before.has(id));
-  const answered = shared.filter(
-    (id) => before.get(id)?.output !== undefined && after.get(id)?.output !== undefined,
-  );
-  const ids = answered.filter(
-    (id) => canonicalJson(before.get(id)?.input) === canonicalJson(after.get(id)?.input),
-  );
-  const lost = shared.filter(
-    (id) => before.get(id)?.output !== undefined && after.get(id)?.output === undefined,
-  ).length;
-  const unshared = before.size + after.size - 2 * shared.length;
-  const warnings = [
-    unshared > 0 && `Not judged: ${plural(unshared, 'row')} that only one run has.`,
-    answered.length < shared.length &&
-      `Not judged: ${plural(shared.length - answered.length, 'row')} without an output in one of the runs. On ${lost} of them, only the candidate has none.`,
-    ids.length < answered.length &&
-      `Not judged: ${plural(answered.length - ids.length, 'row')} whose input differs between the runs.`,
-    before.size < baseline.length || after.size < candidate.length
-      ? 'Only the first repetition of each row is judged.'
-      : false,
-  ];
-  return { ids: inRandomOrder(ids), warnings: warnings.filter((warning) => typeof warning === 'string') };
-}
-
-export function firstOfEach<T extends { id: string }>(rows: readonly T[]): Map<string, T> {
-  return new Map(rows.toReversed().map((row) => [row.id, row]));
 }
 
 export interface PairwiseQuestion {
