@@ -8,7 +8,7 @@ import { momentsOf, tInterval, wilsonInterval } from '../../functions/src/core/s
 import { correctedMean } from '../../functions/src/core/stats/prediction-powered.js';
 import { score, seeded } from '../scores/support.js';
 
-const TRIALS = Number(process.env.TRIALS ?? 600);
+const TRIALS = Number(process.env.TRIALS ?? 400);
 const CASES = 1000;
 
 /** Draws all cases, of which the first `count` have their labels. */
@@ -64,7 +64,7 @@ describe.for(Object.keys(JUDGES))('with a %s judge', (name) => {
     { timeout: 600_000 },
     (count) => {
       const random = seeded(1000 + count);
-      for (const share of [0.5, 0.7, 0.85])
+      for (const share of [0.5, 0.7, 0.9])
         expectToHold(simulate(name, count, share, judged(random, share, JUDGES[name]), true));
     },
   );

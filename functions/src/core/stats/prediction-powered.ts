@@ -2,7 +2,7 @@
 import { addCount } from '../support/collections.js';
 import type { ClusteredMean } from './clustered.js';
 import { t95, Z_95 } from './distributions.js';
-import { type Interval, momentsOf, sum } from './intervals.js';
+import { type Interval, momentsOf, sum, tInterval, wilsonInterval } from './intervals.js';
 
 export interface LabelledValue {
   prediction: number;
@@ -27,12 +27,16 @@ interface Point extends LabelledValue {
  * counts a part of a made-up case for each way to agree and to disagree, as Agresti and Coull's does. A simulation chose this weight.
  */
 const MADE_UP_WEIGHT = 0.6;
+const MAX_WIDENING = 1.1;
 
-/** The line of the labels on the predictions, read off at the mean prediction of all cases. Its slope is PPI++'s weight. */
+/**
+ * The line of the labels on the predictions, read off at the mean prediction of all cases. Its slope is PPI++'s weight. The
+ * variance has a part from the labels and one from the cases, and `alike` is the factor by which clusters raise the first.
+ */
 function fit(
   points: Point[],
   predictions: ClusteredMean,
-): { mean: number; ofLabels: number; ofCases: number } {
+): { mean: number; ofLabels: number; ofCases: number; alike: number } {
   const over = (termOf: (point: Point) => number): number =>
     sum(points.map((point) => point.weight * termOf(point)));
   const count = over(() => 1);
@@ -47,13 +51,12 @@ function fit(
 
   const byCluster = new Map<number, number>();
   for (const point of points) addCount(byCluster, point.cluster, Math.sqrt(point.weight) * errorOf(point));
-  const variance = Math.max(
-    over((point) => errorOf(point) ** 2),
-    sum([...byCluster.values()].map((error) => error ** 2)),
-  );
+  const independent = over((point) => errorOf(point) ** 2);
+  const variance = Math.max(independent, sum([...byCluster.values()].map((error) => error ** 2)));
   return {
     mean: y + slope * (predictions.mean - x),
     ofLabels: (variance * count) / (count - 2),
+    alike: independent > 0 ? variance / independent : 1,
     ofCases: slope ** 2 * (predictions.variance ?? 0),
   };
 }
@@ -84,10 +87,16 @@ export function correctedMean(
   const labels: [number, number] = isShare ? [0, 1] : [labelMean - (sd ?? 0), labelMean + (sd ?? 0)];
   const {
     mean: centre,
-    ofLabels,
     ofCases,
+    alike,
+    ...fitted
   } = fit([...points, ...madeUp(labelled, predictions.mean, labels)], predictions);
-  const half = (isShare ? Z_95 : t95(count - 2)) * Math.sqrt(ofLabels + ofCases);
+  const quantile = isShare ? Z_95 : t95(count - 2);
+  // Labelled cases whose scores are unusual make the line unsure. The result is still no worse than the labels alone.
+  const [low = 0, high = 0] =
+    (isShare ? wilsonInterval(labelMean * count, count) : tInterval({ count, mean: labelMean, sd })) ?? [];
+  const ofLabels = Math.min(fitted.ofLabels, alike * ((MAX_WIDENING * (high - low)) / 2 / quantile) ** 2);
+  const half = quantile * Math.sqrt(ofLabels + ofCases);
   const needed = Math.ceil((count * ofLabels) / ((ofLabels + ofCases) / 4 - ofCases));
   return {
     mean,
