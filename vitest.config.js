@@ -3,8 +3,8 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['tests/**/*.test.ts'],
-    // These need package registries, or Java. Each has a config of its own.
-    exclude: ['tests/packaging/**', 'tests/google-emulators/**', 'tests/live/**'],
+    // These need package registries or Java, or start so many apps that CI has no time for them. Each has a config of its own.
+    exclude: ['tests/packaging/**', 'tests/google-emulators/**', 'tests/live/**', 'tests/**/*.long.test.ts'],
     globalSetup: 'tests/support/temp-root.ts',
     // Many tests start real servers and apps, and CI machines are slow.
     testTimeout: 90_000,

@@ -47,6 +47,7 @@ test("a run request has the API's fields and bounds", () => {
         `isName(data, '${key}')`,
         `is string && data[key].size() >= 1 && data[key].size() <= ${maxLength})`,
       ],
+      number: [`isNumber(data, '${key}')`, 'is number'],
       object: [`isMap(data, '${key}')`, 'is map'],
       integer: [`isCount(data, '${key}', ${maximum})`, 'is int'],
       array: [`isList(data, '${key}')`, `is list && data[key].size() <= ${maxItems})`],

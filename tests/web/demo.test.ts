@@ -196,7 +196,7 @@ inBrowser('the demo', () => {
     );
     await expectUsable(page);
 
-    await button(page, 'Show the 17 that failed').click();
+    await button(page.getByRole('article').filter({ hasText: METRIC }), 'Show the 17 that failed').click();
     await expectText(page.getByRole('status'), '17 of 64 rows');
     expect((await page.getByRole('region', { name: 'Rows' }).boundingBox()).y).toBeLessThan(400);
   });
