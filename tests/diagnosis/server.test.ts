@@ -30,7 +30,7 @@ const spansOf = ({ traceId, at, isNew, isEmpty, fails }) => {
   });
 };
 
-let server, webhook;
+let server, webhook, readsBefore;
 const posted = [];
 const diagnose = (query) => server.client.request('GET /api/v1/diagnosis', { query });
 const RELEASES = { flow: 'qaFlow', baseline: '1.0', candidate: '1.1' };
@@ -57,12 +57,20 @@ beforeAll(async () => {
   const of = (isNew, release) =>
     otlp(CASES.filter((each) => each.isNew === isNew).flatMap(spansOf), { 'service.version': release })
       .resourceSpans;
+  // The first sweep finds the database empty.
+  await vi.waitUntil(async () => (await server.usage()).invocations > 1, { timeout: 30_000, interval: 100 });
+  readsBefore = (await server.usage()).reads;
   await server.send({ resourceSpans: [...of(false, '1.0'), ...of(true, '1.1')] });
 });
 
 afterAll(async () => {
   await server.stop();
   webhook.close();
+});
+
+test("a new database's first traces are not read again to index them", async () => {
+  await server.settledWrites();
+  expect((await server.usage()).reads - readsBefore).toBeLessThan(2 * CASES.length);
 });
 
 test('two releases: the step, its examples, and a trace with the same input that passed', async () => {

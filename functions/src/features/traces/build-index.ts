@@ -10,11 +10,13 @@ import { entryOf } from './index-entry.js';
 import { listRecords, type RecordPage } from './store/records.js';
 
 const RECORDS_PER_STEP = 1000;
+const RECORDS_PROBED = 20;
 const REQUEST_MS = 10_000;
 /** Well within the sweep's minute. */
 const SWEEP_MS = 40_000;
 
 const built = new WeakSet<Database>();
+const wasEmpty = new WeakSet<Database>();
 const inTurn = takeTurns();
 
 /** A record that changes meanwhile is in no danger: its own commit brings a later entry. */
@@ -25,20 +27,32 @@ export function indexRecords(db: Database, { records, changedAt }: RecordPage): 
   );
 }
 
+/** It was empty, and has since been filled by this version, whose commits index their records. Reading those again would double their cost. */
+async function isNewDatabase(db: Database): Promise<boolean> {
+  if (!wasEmpty.has(db)) return false;
+  const cases = (await listRecords(db, {}, { limit: RECORDS_PROBED })).records.flatMap(
+    (record) => record.cases,
+  );
+  return cases.length > 0 && cases.every(({ steps }) => steps !== undefined);
+}
+
 /** Gives undefined once all records are indexed, and otherwise the time back to which they are. */
 async function buildStep(db: Database): Promise<number | undefined> {
   if (built.has(db)) return undefined;
   const { value: progress, save } = await readProgress(db);
   if (progress.done) return void built.add(db);
-  const page = await listRecords(db, {}, { limit: RECORDS_PER_STEP, cursor: progress.cursor });
+  const page =
+    !progress.cursor && (await isNewDatabase(db))
+      ? undefined
+      : await listRecords(db, {}, { limit: RECORDS_PER_STEP, cursor: progress.cursor });
   // An empty database may yet be filled from a backup.
-  if (page.records.length === 0 && !page.nextCursor && !progress.cursor) return undefined;
-  await indexRecords(db, page);
-  await save(page.nextCursor ? { cursor: page.nextCursor } : { done: true }).catch((error: unknown) => {
+  if (page?.records.length === 0 && !page.nextCursor && !progress.cursor) return void wasEmpty.add(db);
+  if (page) await indexRecords(db, page);
+  await save(page?.nextCursor ? { cursor: page.nextCursor } : { done: true }).catch((error: unknown) => {
     // Another instance has taken the same step.
     if (!isConflict(error)) throw error;
   });
-  return parseCursor(page.nextCursor)?.time;
+  return parseCursor(page?.nextCursor)?.time;
 }
 
 async function buildIndex(db: Database, deadline: number): Promise<number | undefined> {
