@@ -27,12 +27,9 @@ export function indexRecords(db: Database, { records, changedAt }: RecordPage): 
   );
 }
 
-/** It was empty, and has since been filled by this version, whose commits index their records. Reading those again would double their cost. */
-async function isNewDatabase(db: Database): Promise<boolean> {
-  if (!wasEmpty.has(db)) return false;
-  const cases = (await listRecords(db, {}, { limit: RECORDS_PROBED })).records.flatMap(
-    (record) => record.cases,
-  );
+/** This version's commits index their own records, and reading those again would double what they cost. */
+function areAllNew({ records }: RecordPage): boolean {
+  const cases = records.flatMap((record) => record.cases);
   return cases.length > 0 && cases.every(({ steps }) => steps !== undefined);
 }
 
@@ -41,18 +38,23 @@ async function buildStep(db: Database): Promise<number | undefined> {
   if (built.has(db)) return undefined;
   const { value: progress, save } = await readProgress(db);
   if (progress.done) return void built.add(db);
-  const page =
-    !progress.cursor && (await isNewDatabase(db))
-      ? undefined
-      : await listRecords(db, {}, { limit: RECORDS_PER_STEP, cursor: progress.cursor });
+  // A few records show whether a database that was empty has been filled by new traffic or from an old backup.
+  const isProbe = wasEmpty.has(db) && !progress.cursor;
+  const page = await listRecords(
+    db,
+    {},
+    { limit: isProbe ? RECORDS_PROBED : RECORDS_PER_STEP, cursor: progress.cursor },
+  );
   // An empty database may yet be filled from a backup.
-  if (page?.records.length === 0 && !page.nextCursor && !progress.cursor) return void wasEmpty.add(db);
-  if (page) await indexRecords(db, page);
-  await save(page?.nextCursor ? { cursor: page.nextCursor } : { done: true }).catch((error: unknown) => {
+  if (page.records.length === 0 && !page.nextCursor && !progress.cursor) return void wasEmpty.add(db);
+  const isNew = isProbe && areAllNew(page);
+  if (!isNew) await indexRecords(db, page);
+  const cursor = isNew ? undefined : page.nextCursor;
+  await save(cursor ? { cursor } : { done: true }).catch((error: unknown) => {
     // Another instance has taken the same step.
     if (!isConflict(error)) throw error;
   });
-  return parseCursor(page?.nextCursor)?.time;
+  return parseCursor(cursor)?.time;
 }
 
 async function buildIndex(db: Database, deadline: number): Promise<number | undefined> {
