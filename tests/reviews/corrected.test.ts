@@ -194,6 +194,25 @@ describe("a run's labels", () => {
     });
   });
 
+  test('labels on the failures alone are pointed out, and random ones are not', () => {
+    const rows = drawn([0.9, 0.3], 1000);
+    const picked = rows.map((row, at) => (at < 200 && !row.scores[0].value ? row : { ...row, columns: {} }));
+    expect(measure(picked).warnings).toEqual([expect.stringContaining('do not look like a random sample')]);
+    expect([measure(rows).warnings, measure(drawn([0.9, 0.3])).warnings]).toEqual([[], []]);
+  });
+
+  test('ratings are held against a mean only where they are on its scale', () => {
+    const rated = (scale) => rowsOf(Array.from({ length: 40 }, (_, at) => [(at % 5) / 4, scale(at % 5)]));
+    expect(measure(rated((step) => step / 4)).trust).toBe('yes');
+    expect(measure(rated((step) => step + 1)).trust).toBe('other-scale');
+    expect(
+      measure(
+        rated((step) => step + 1),
+        { range: [0, 1] },
+      ).trust,
+    ).toBe('other-scale');
+  });
+
   test('repetitions of a row are one label', () => {
     const rows = drawn([0.9, 0.3]);
     expect(measure(rows.flatMap((row) => [row, row, row]))).toEqual(measure(rows));

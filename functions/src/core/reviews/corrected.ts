@@ -12,7 +12,7 @@ import {
   tInterval,
   wilsonInterval,
 } from '../stats/intervals.js';
-import { correctedMean } from '../stats/prediction-powered.js';
+import { correctedMean, type LabelledValue } from '../stats/prediction-powered.js';
 import { plural } from '../support/text.js';
 import { consensusOf } from './consensus.js';
 import { type AgreementSettings, meets } from './labels.js';
@@ -84,10 +84,24 @@ function ownFigure(
   if (predictions.count === 0) return null;
   if (isShare) return kind === 'number' ? (passRate ?? null) : predictions.mean;
   // Ratings from 1 to 5 are not on the scale of a score from 0 to 1.
-  const [low, high] = range ?? [Infinity, -Infinity];
-  return kind === 'number' && labelled.every(({ label }) => label >= low && label <= high)
-    ? predictions.mean
-    : null;
+  const isOnScale = range
+    ? labelled.every(({ label }) => label >= range[0] && label <= range[1])
+    : Math.abs(momentsOf(labelled.map(({ label }) => label)).mean - predictions.mean) <= 2 * predictions.sd;
+  return kind === 'number' && isOnScale ? predictions.mean : null;
+}
+
+/** In standard errors. A random sample is this far off about once in two thousand times. */
+const UNLIKELY = 3.5;
+
+/** People tend to label the first rows, or those that look wrong. The scores of those then differ from the rest. */
+function warnIfNotRandom(values: LabelledValue[], { count, mean, sd, clusters }: ClusteredMean): string[] {
+  const error = sd * Math.sqrt(((1 / values.length - 1 / count) * count) / clusters);
+  const off = Math.abs(momentsOf(values.map(({ prediction }) => prediction)).mean - mean);
+  return error > 0 && off > UNLIKELY * error
+    ? [
+        'The labelled cases score differently from the rest, so they do not look like a random sample. The corrected figure may then be off.',
+      ]
+    : [];
 }
 
 type Figures = Omit<Correction, 'trust' | 'text'>;
@@ -185,7 +199,7 @@ export function correct(
         }
       : null,
     moreToHalve: estimate?.moreToHalve ?? null,
-    warnings: [],
+    warnings: warnIfNotRandom(values, predictions),
   };
   return { ...figures, ...judgeTrust(figures, population, labelled, noun) };
 }

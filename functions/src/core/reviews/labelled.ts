@@ -8,7 +8,6 @@ import { intervalSchema, sum } from '../stats/intervals.js';
 import { groupBy } from '../support/collections.js';
 import { plural } from '../support/text.js';
 import { measureAgreement } from './agreement.js';
-import { thresholdSchema } from './threshold.js';
 import {
   correct,
   correctionSchema,
@@ -17,6 +16,7 @@ import {
   labelOf,
   predictionOf,
 } from './corrected.js';
+import { thresholdSchema } from './threshold.js';
 
 export const labelledSchema = correctionSchema.extend({
   kappa: z.number().nullable(),
@@ -140,10 +140,11 @@ function measure(
       : [[isFlipped ? -prediction : prediction, label === 1] as const],
   );
   const warnings = [
+    ...correction.warnings,
     given.length > counted.length &&
-      `${plural(given.length - counted.length, 'row')} are among the judge's examples, and do not count.`,
+      `Left out: ${plural(given.length - counted.length, 'row')} that the judge has as examples.`,
     unscored > 0 &&
-      `${plural(unscored, 'labelled row')} have no score. They count in the corrected mean, but not in kappa or AUC.`,
+      `The metric gave no score on ${plural(unscored, 'labelled row')}. Those count in the corrected mean, but not in kappa or AUC.`,
     random.length < labelled.length &&
       `${plural(labelled.length - random.length, 'row')} did not come from the review queue, so they count in kappa and AUC alone.`,
     counted.length > labelled.length &&

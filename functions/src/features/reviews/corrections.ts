@@ -35,6 +35,8 @@ function correctOne(
   const covers = createCoverCheck(scored, key);
   const settings = { direction: known?.direction ?? 'higher', reviewThreshold: query.reviewThreshold };
   const name = withoutAlias(query.reviewMetric ?? key);
+  // An earlier version was not told these answers, and to leave out the cases that it got wrong would flatter it.
+  const examples = version === known?.version ? known.rated?.examples : undefined;
   const all = reviewed.flatMap((each, at): (LabelledCase & { isRandom: boolean; at: number })[] => {
     const reviews = each.reviews.filter(({ metric }) => withoutAlias(metric) === name);
     const values = reviews.map(({ value }) => value);
@@ -47,8 +49,7 @@ function correctOne(
         ? values
         : values.map((value) => (typeof value === 'string' ? value === rule : value));
     const label = labelOf(given, settings);
-    if (label === undefined || prediction === undefined || isExampleCase(known?.rated?.examples, each))
-      return [];
+    if (label === undefined || prediction === undefined || isExampleCase(examples, each)) return [];
     const isYesOrNo =
       query.reviewThreshold !== undefined || given.every((value) => typeof value === 'boolean');
     const cluster = clusters.get(each.sessionId ?? each.traceId) ?? 2 * scored.cases.length + at;
@@ -78,7 +79,10 @@ function correctOne(
       `Only the newest version of ${key} counts here. \`tracegrade backfill\` scores the other cases with it.`,
   ];
   const correction = correct(key, { ...population, range: known?.range }, random, 'random review');
-  return { ...correction, warnings: warnings.filter((warning) => typeof warning === 'string') };
+  return {
+    ...correction,
+    warnings: [...correction.warnings, ...warnings.filter((warning) => typeof warning === 'string')],
+  };
 }
 
 /** For the metric that is named, or else for each one that has random reviews. With none of those, the index is not read. */

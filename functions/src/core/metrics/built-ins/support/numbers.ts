@@ -6,7 +6,8 @@ import { numberKey, type Token } from './tokens.js';
 const NEAR = 3;
 /** A word that stands beside more numbers than this, as in a table, tells them apart no better for the rest. */
 const MAX_PER_WORD = 200;
-const APPROXIMATE = /(?:\b(?:about|approximately|around|roughly|nearly|almost)|~)\s*\D?(?:[\d.,]+\s*\p{L}*\s*\()?$/iu;
+const APPROXIMATE =
+  /(?:\b(?:about|approximately|around|roughly|nearly|almost)|~)\s*\D?(?:[\d.,]+\s*\p{L}*\s*\()?$/iu;
 
 interface Place {
   key: string;
@@ -37,7 +38,9 @@ function keysOf({ text, key }: Token): string[] {
 
 /** `said` are the user's question and the earlier turns. A number from there is not made up, but nothing says that it is right. */
 export function knownNumbers(sources: Token[], said: Token[]): KnownNumbers {
-  const keys = new Set([...sources, ...said].flatMap((token) => (token.kind === 'number' ? keysOf(token) : [])));
+  const keys = new Set(
+    [...sources, ...said].flatMap((token) => (token.kind === 'number' ? keysOf(token) : [])),
+  );
   const byWord = new Map<string, Place[]>();
   sources.forEach((token, at) => {
     if (token.kind !== 'number') return;
@@ -57,7 +60,12 @@ export interface UnsupportedNumber {
 }
 
 /** `used` are the keys of all the output's numbers. A source's number that the output has too was not replaced. */
-export function checkNumbers(sentence: string, tokens: Token[], known: KnownNumbers, used: Set<string>): UnsupportedNumber[] {
+export function checkNumbers(
+  sentence: string,
+  tokens: Token[],
+  known: KnownNumbers,
+  used: Set<string>,
+): UnsupportedNumber[] {
   return tokens.flatMap(({ kind, key, text, at: start }, at) => {
     // "One" is mostly no number.
     if (kind !== 'number' || /^one$/i.test(text)) return [];
